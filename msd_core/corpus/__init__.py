@@ -1,0 +1,1 @@
+"""Files in, frames of posts out: reading, recognising columns, redacting, splitting and writing."""

@@ -1,0 +1,42 @@
+"""The formats, by extension."""
+
+import gzip
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO
+
+import pandas as pd
+import zstandard
+
+from msd_core.corpus.formats import delimited, parquet, records, workbook
+from msd_core.corpus.messages import Notify
+from msd_core.corpus.options import ImportOptions
+
+Reader = Callable[[BinaryIO, ImportOptions, Notify], Iterator[pd.DataFrame]]
+
+READERS: dict[str, Reader] = {
+    "csv": delimited.read,
+    "tsv": delimited.read,
+    "txt": delimited.read,
+    "xlsx": workbook.read,
+    "json": records.read_document,
+    "jsonl": records.read_lines,
+    "ndjson": records.read_lines,
+    "parquet": parquet.read,
+}
+
+WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
+    "csv": delimited.write_csv,
+    "tsv": delimited.write_tsv,
+    "xlsx": workbook.write,
+    "json": records.write_document,
+    "jsonl": records.write_lines,
+    "parquet": parquet.write,
+}
+
+COMPRESSIONS: dict[str, Callable[[BinaryIO], Any]] = {
+    # Pushshift compresses with a 2 GiB window, which a decompressor refuses unless told.
+    "zst": lambda stream: zstandard.ZstdDecompressor(max_window_size=2**31).stream_reader(
+        stream, read_across_frames=True
+    ),
+    "gz": lambda stream: gzip.GzipFile(fileobj=stream),
+}

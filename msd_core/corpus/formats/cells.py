@@ -1,0 +1,56 @@
+"""Every format's cells become text, so that `007` and `NA` survive and all formats read alike."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import islice
+from typing import Any, BinaryIO, TypeVar
+
+import pandas as pd
+
+from msd_core.corpus import limits
+
+BATCH_ROWS = 5_000
+# doccano's CSV joins a post's labels so, and lists in other formats follow it.
+LIST_SEPARATOR = "#"
+
+_T = TypeVar("_T")
+
+
+def read_whole(stream: BinaryIO) -> bytes:
+    content = io.BytesIO()
+    while block := stream.read(2**24):
+        limits.check_bytes(content.tell() + len(block))
+        content.write(block)
+    return content.getvalue()
+
+
+def batched(items: Iterable[_T]) -> Iterator[list[_T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, BATCH_ROWS)):
+        yield batch
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        # JSON can hold half of an emoji, which no Unicode column can.
+        return value if value.isascii() else value.encode(errors="ignore").decode()
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode()
+    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
+        return LIST_SEPARATOR.join(map(cell_text, value))
+    if isinstance(value, list | dict):
+        return cell_text(json.dumps(value, ensure_ascii=False, default=str))
+    return str(value)
+
+
+def text_frame(columns: Mapping[str, Sequence[str]], rows: Sequence[int]) -> pd.DataFrame:
+    limits.check_columns(len(columns))
+    return pd.DataFrame({name: pd.array(cells, dtype="str") for name, cells in columns.items()}, index=rows)

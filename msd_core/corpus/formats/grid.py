@@ -1,0 +1,75 @@
+"""Rows as a spreadsheet shows them: finds the header under any title, and makes a table of the rest."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import pandas as pd
+
+from msd_core.corpus import headers, limits
+from msd_core.corpus.formats.cells import batched, text_frame
+from msd_core.corpus.messages import Notify, counted
+from msd_core.corpus.options import ImportOptions
+from msd_core.errors import UserError
+
+HEADER_SEARCH_ROWS = 50
+
+
+def header_score(row: Sequence[str], options: ImportOptions) -> tuple[int, int]:
+    """Known names count first. Without any, the header is the first row that has more cells than a title."""
+    known = headers.count_known(row, (options.text, options.label, options.id))
+    return known, min(2, sum(bool(cell.strip()) for cell in row))
+
+
+def read_grid(rows: Iterable[list[str]], options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
+    numbered = enumerate(rows, start=1)
+    top = list(islice(numbered, HEADER_SEARCH_ROWS))
+    if not top:
+        return
+    number, header = max(top, key=lambda row: header_score(row[1], options))
+    limits.check_columns(len(header))
+    if above := sum(any(row) for _, row in top[: number - 1]):
+        notify(f"The header is on row {number}. Left out above it: {counted(above, 'row')}.")
+    names = _distinct(header)
+    for batch in batched(_body(chain(top[number:], numbered), header, notify)):
+        numbers, cells = zip(*batch, strict=True)
+        yield text_frame(dict(zip(names, zip(*cells, strict=True), strict=True)), list(numbers))
+
+
+def _distinct(header: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for position, cell in enumerate(header):
+        name = cell.strip() or f"Unnamed: {position}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def _body(
+    rows: Iterable[tuple[int, list[str]]], header: list[str], notify: Notify
+) -> Iterator[tuple[int, list[str]]]:
+    width = len(header)
+    short, repeated = [], []
+    for number, row in rows:
+        limits.check_rows(number)
+        if not row:
+            continue
+        if len(row) > width and any(cell.strip() for cell in row[width:]):
+            raise UserError(
+                f"Row {number} has {len(row)} cells and the header has {width}. Put quotes around any post "
+                "that holds the separator, or save the file again from a spreadsheet."
+            )
+        if row == header and width > 1:
+            repeated.append(number)
+            continue
+        if len(row) < width and any(cell.strip() for cell in row):
+            short.append(number)
+        yield number, row if len(row) == width else (row + [""] * width)[:width]
+    if repeated:
+        notify(f"The header is repeated on {counted(len(repeated), 'row')}, first on row {repeated[0]}.")
+    if short:
+        notify(
+            f"Cells are missing from {counted(len(short), 'row')}, first from row {short[0]}, and were read "
+            "as empty. Check that no post is broken across rows."
+        )

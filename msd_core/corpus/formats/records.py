@@ -1,0 +1,113 @@
+"""JSON, whole or a record a line. Lines are streamed, since a Reddit dump can outgrow memory."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+
+import pandas as pd
+
+from msd_core.corpus import limits
+from msd_core.corpus.formats.cells import batched, cell_text, read_whole, text_frame
+from msd_core.corpus.formats.platforms import Record, flatten
+from msd_core.corpus.messages import Notify
+from msd_core.corpus.options import ImportOptions
+from msd_core.errors import UserError
+
+
+def read_document(stream: BinaryIO, options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
+    content = read_whole(stream)
+    if not content.strip():
+        return
+    try:
+        document = json.loads(content.decode(options.encoding or json.detect_encoding(content)))
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise _invalid(error.lineno) from None
+    else:
+        yield from _frames(enumerate(_records(document), start=1), options)
+        return
+    # Many tools write a record a line under the extension .json.
+    yield from read_lines(io.BytesIO(content), options, notify)
+
+
+def read_lines(stream: BinaryIO, options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
+    buffered = io.BufferedReader(stream, 2**16)  # type: ignore[type-var]
+    encoding = options.encoding or json.detect_encoding(buffered.peek(4)[:4])
+    yield from _frames(_lines(io.TextIOWrapper(buffered, encoding), options), options)
+
+
+def _lines(text: io.TextIOWrapper, options: ImportOptions) -> Iterator[tuple[int, Any]]:
+    size = 0
+    for number, line in enumerate(iter(lambda: text.readline(limits.MAX_LINE_CHARACTERS), ""), start=1):
+        if len(line) == limits.MAX_LINE_CHARACTERS:
+            raise UserError(
+                f"Line {number} is longer than the limit of {len(line):,} characters. "
+                "Put one post on each line or, if this is one JSON document, name it .json."
+            )
+        if not options.filtered:
+            size += len(line)
+            limits.check_bytes(size)
+            limits.check_rows(number)
+        # Some Pushshift files are padded with NUL.
+        if line := line.strip("\0\ufeff \t\n"):
+            try:
+                yield number, json.loads(line)
+            except json.JSONDecodeError:
+                raise _invalid(number) from None
+
+
+def _invalid(line: int) -> UserError:
+    return UserError(f"Line {line} is not valid JSON. Correct it, or export or download the file again.")
+
+
+def _records(document: Any) -> list[Any]:
+    """The records of a list, of an object that wraps one, or of the layouts that pandas writes."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if "columns" in document and "data" in document:
+        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
+    values = list(document.values())
+    wrapped = [value for value in values if value and isinstance(value, list) and isinstance(value[0], dict)]
+    if len(wrapped) > 1:
+        raise UserError("It holds more than one list of records. Save each list as a file of its own.")
+    if wrapped and "annotations" not in document:
+        return wrapped[0]
+    if values and all(isinstance(value, list) for value in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    if values and all(isinstance(value, dict) for value in values):
+        if not all(key.isdigit() for key in values[0]):
+            return [{"id": key} | record for key, record in document.items()]
+        return [{name: cells.get(key) for name, cells in document.items()} for key in values[0]]
+    return [document]
+
+
+def _frames(records: Iterable[tuple[int, Any]], options: ImportOptions) -> Iterator[pd.DataFrame]:
+    chosen = {name for name in (options.text, options.label, options.id, options.split) if name}
+    for batch in batched((number, _row(number, record, chosen)) for number, record in records):
+        names = dict.fromkeys(name for _, row in batch for name in row)
+        limits.check_columns(len(names))
+        columns = {cell_text(name): [cell_text(row.get(name)) for _, row in batch] for name in names}
+        yield text_frame(columns, [number for number, _ in batch])
+
+
+def _row(number: int, record: Any, chosen: set[str]) -> Record:
+    if isinstance(record, dict):
+        return flatten(record, chosen)
+    if record is None or isinstance(record, str):
+        return {"text": record}
+    raise UserError(f'Record {number} is not a JSON object. Each post should look like {{"text": "..."}}.')
+
+
+def write_document(frame: pd.DataFrame) -> bytes:
+    return ("[\n" + ",\n".join(_json_rows(frame)) + "\n]\n").encode()
+
+
+def write_lines(frame: pd.DataFrame) -> bytes:
+    return "".join(row + "\n" for row in _json_rows(frame)).encode()
+
+
+def _json_rows(frame: pd.DataFrame) -> Iterator[str]:
+    # Not DataFrame.to_json, which rounds floats.
+    for record in frame.astype(object).where(frame.notna(), None).to_dict("records"):
+        yield json.dumps(record, ensure_ascii=False, default=cell_text)

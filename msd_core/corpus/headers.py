@@ -1,0 +1,64 @@
+"""The headers that users' files give to each kind of column, most usual first."""
+
+import re
+from collections.abc import Iterable
+
+from msd_core.schema import FACTORS
+
+
+def normal(header: str) -> str:
+    """A header without its case, punctuation, or the " (2)" that marks a repeated one."""
+    return re.sub(r"[\W_]+", "", re.sub(r" \(\d+\)$", "", header).casefold())
+
+
+def _names(spellings: str) -> tuple[str, ...]:
+    return tuple(map(normal, spellings.split()))
+
+
+TEXT = _names("text post_text full_text content post message tweet tweet_text comment_text comment sentence")
+# In a coding sheet these more often hold the coder's remark or a number than the post.
+WEAK_TEXT = _names("comment post sentence")
+TITLE = _names("title")
+BODY = _names("selftext body")
+LABEL = _names("label label_minority_stress minority_stress labels class target stress")
+ID = _names("id post_id comment_id tweet_id submission_id doc_id tagtog_file_id")
+THREAD = _names("thread thread_id link_id conversation_id")
+PARENT_POST = _names("post_id submission_id")
+AUTHOR = _names("author username author_name screen_name user author_id user_id author_fullname handle")
+COMMUNITY = _names("community subreddit forum")
+SPLIT = _names("split partition")
+LABEL_SOURCE = _names("label_source how_annotated")
+CREATED = _names("created_utc created created_at timestamp social_timestamp date datetime")
+
+_MISSOM_FACTORS = {
+    "prejudice_events": "prej_event prejudice_event",
+    "expected_rejection": "exp_reject",
+    "concealment": "identity_conceal identity_concealment",
+    "internalised_stigma": "internal_stigma internalized_stigma",
+    "dysphoria": "gender_dysphoria",
+    "coping": "minority_coping",
+}
+FACTOR = {
+    factor: tuple(
+        prefix + name for name in _names(f"{factor} {_MISSOM_FACTORS[factor]}") for prefix in ("", "label")
+    )
+    for factor in FACTORS
+}
+
+_KNOWN = {*TEXT, *TITLE, *BODY, *LABEL, *ID, *THREAD, *AUTHOR, *COMMUNITY, *SPLIT, *LABEL_SOURCE, *CREATED}
+
+
+def matching(headers: Iterable[str], names: Iterable[str]) -> list[str]:
+    """The headers that go by one of the names, in the order of the names."""
+    spelled = [(normal(header), header) for header in headers]
+    return [header for name in names for spelling, header in spelled if spelling == name]
+
+
+def count_known(cells: Iterable[str], chosen: Iterable[str | None]) -> int:
+    """How much a row looks like a header, given the columns that the user chose."""
+    return len({normal(cell) for cell in cells} & (_KNOWN | {normal(name) for name in chosen if name}))
+
+
+def is_export(headers: Iterable[str]) -> bool:
+    """Whether these are the columns of our own export, whose other columns are only metadata."""
+    return {"post_id", "text", "label", "split"} <= set(headers)

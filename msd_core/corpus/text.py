@@ -1,0 +1,46 @@
+"""The one preparation of text, shared by import, prediction and matching."""
+
+import hashlib
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from msd_core.corpus.redaction import redact_text
+
+# Reddit escapes twice ("&amp;#x200B;"). Only whole entities count: "R&D" and "&copy=1" are text.
+_ENTITY = re.compile(r"&(?:amp;)*(amp|gt|lt|quot|apos|nbsp|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+
+
+def prepare_text(text: str, redact: bool = True) -> str:
+    """Undo escaping, drop invisible characters and redact. Preparing twice changes nothing."""
+    return prepare_and_count(text, redact, Counter())
+
+
+def prepare_and_count(text: str, redact: bool, redactions: Counter[str]) -> str:
+    # One step can uncover work for another, such as a zero-width space inside an entity.
+    while True:
+        prepared = _clean(text)
+        if redact:
+            prepared = redact_text(prepared, redactions)
+        if prepared == text:
+            return text
+        text = prepared
+
+
+def _clean(text: str) -> str:
+    text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
+
+
+def text_keys(texts: Iterable[str]) -> NDArray[np.uint64]:
+    """A hash of each text that ignores case and white space. Runs store these, so it must never change."""
+    folded = ("".join(text.casefold().split()).encode(errors="replace") for text in texts)
+    digests = b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in folded)
+    return np.frombuffer(digests, dtype="<u8").astype(np.uint64)
