@@ -1,0 +1,79 @@
+"""The dashboard's entry point, for `msd` and for `streamlit run app.py`."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from msd_core.errors import UserError
+from msd_core.locations import ASSETS
+from msd_core.server.access import Access
+from msd_core.server.gate import AccessGate
+from msd_core.server.headers import SecurityHeaders
+from msd_core.server.link import opened_in_browser, print_link
+from msd_core.server.logs import withhold_exception_messages
+from msd_core.store.workspace import open_workspace
+from msd_core.workspace.demo import start_demo
+from pages.widgets.sidebar import show_sidebar
+
+ICON = ASSETS / "icon.svg"
+
+access = Access()
+address = st.get_option("server.address") or "0.0.0.0"
+
+
+def main() -> None:
+    st.set_page_config(page_icon=ICON, layout="wide")
+    st.logo(ICON, size="large")
+    page = st.navigation(
+        [
+            st.Page("pages/browse.py", title="Browse", icon=":material/forum:", default=True),
+            st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
+            st.Page("pages/lambda_mix.py", title="λ slider", icon=":material/tune:", url_path="lambda"),
+            st.Page("pages/data.py", title="Data", icon=":material/database:"),
+            st.Page("pages/train.py", title="Train", icon=":material/model_training:"),
+            st.Page("pages/study.py", title="Study", icon=":material/science:"),
+        ]
+    )
+    st.set_page_config(page_title=f"{page.title} · Minority stress dashboard")
+    show_sidebar()
+    page.run()
+
+
+def show_error(error: Exception) -> bool:
+    """Stand in for Streamlit's error box. Only a UserError's message is known to quote no post."""
+    st.error("This page could not be shown.", icon=":material/error:")
+    if isinstance(error, UserError):
+        st.text(str(error))
+    else:
+        st.text(f"It stopped on an unexpected {type(error).__name__}. The dashboard's terminal shows where.")
+    # A developer who asks Streamlit for the details gets its box as well.
+    return st.get_option("client.showErrorDetails") == "none"
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    start_demo(open_workspace())
+    link = print_link(
+        access.token,
+        address,
+        st.get_option("server.port"),
+        base_path=st.get_option("server.baseUrlPath"),
+        tls=bool(st.get_option("server.sslCertFile")),
+    )
+    with nullcontext() if st.get_option("server.headless") else opened_in_browser(link):
+        yield
+
+
+withhold_exception_messages()
+# Below this level Uvicorn logs each WebSocket's URL, query included.
+logging.getLogger("uvicorn.error").setLevel(logging.WARNING)
+
+app = st.App(
+    main,
+    middleware=[Middleware(SecurityHeaders), Middleware(AccessGate, access=access, address=address)],
+    lifespan=lifespan,
+    on_script_error=show_error,
+)

@@ -1,0 +1,87 @@
+"""ASGI middleware that lets nothing through without the access link."""
+
+import re
+from urllib.parse import quote, urlencode
+
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from msd_core.server.access import Access
+from msd_core.server.hosts import is_own_name
+
+TOKEN_PARAMETER = "token"
+
+_HOST_HEADER = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+))(?::(?P<port>[0-9]+))?")
+_NEEDS_LINK = PlainTextResponse(
+    "This dashboard is private.\n\n"
+    "Open the access link shown in the terminal where it was started. Each start makes a new link.\n",
+    status_code=401,
+)
+_FOREIGN = PlainTextResponse(
+    "This dashboard does not answer at this address, or to other sites.\n\n"
+    "Open the access link shown in the terminal where it was started.\n",
+    status_code=403,
+)
+
+
+class AccessGate:
+    """Guards every request and WebSocket of a server that listens on `address`."""
+
+    def __init__(self, app: ASGIApp, access: Access, address: str) -> None:
+        self._app = app
+        self._access = access
+        self._address = address
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+
+        connection = HTTPConnection(scope)
+        host = _HOST_HEADER.fullmatch(connection.headers.get("host", "").lower())
+        if not (
+            host and is_own_name(host["ipv6"] or host["name"], self._address) and _is_own_origin(connection)
+        ):
+            await _answer(_FOREIGN, scope, receive, send)
+            return
+
+        # Cookies ignore ports. The port as the browser sees it keeps two dashboards apart, in tunnels too.
+        cookie = f"msd-session-{host['port'] or 'default'}"
+        if scope["type"] == "http" and TOKEN_PARAMETER in connection.query_params:
+            await _answer(self._sign_in(connection, cookie), scope, receive, send)
+        elif session := self._access.find(connection.cookies.get(cookie, "")):
+            with self._access.using(session):
+                await self._app(scope, receive, send)
+        else:
+            await _answer(_NEEDS_LINK, scope, receive, send)
+
+    def _sign_in(self, connection: HTTPConnection, cookie: str) -> Response:
+        session_id = self._access.sign_in(connection.query_params[TOKEN_PARAMETER])
+        if session_id is None:
+            return _NEEDS_LINK
+        response = RedirectResponse(_without_token(connection), status_code=303)
+        # A strict cookie would be withheld after the redirect when the link is opened from a file or a mail.
+        response.set_cookie(
+            cookie, session_id, httponly=True, samesite="lax", secure=connection.scope["scheme"] == "https"
+        )
+        return response
+
+
+def _is_own_origin(connection: HTTPConnection) -> bool:
+    """SameSite does not tell ports apart, so a page on another port of this host would pass without this."""
+    origin, host = connection.headers.get("origin"), connection.headers["host"]
+    return origin in {None, f"http://{host}", f"https://{host}"}
+
+
+def _without_token(connection: HTTPConnection) -> str:
+    # One leading slash only: a browser reads "//name" as another host.
+    path = "/" + quote(connection.scope["path"].lstrip("/"))
+    query = urlencode([item for item in connection.query_params.multi_items() if item[0] != TOKEN_PARAMETER])
+    return f"{path}?{query}" if query else path
+
+
+async def _answer(response: Response, scope: Scope, receive: Receive, send: Send) -> None:
+    """Send the gate's own response. A WebSocket closed before its handshake reads as a 403."""
+    await (response if scope["type"] == "http" else WebSocketClose())(scope, receive, send)

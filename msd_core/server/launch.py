@@ -1,0 +1,49 @@
+"""Starts the dashboard for the command line."""
+
+import errno
+import runpy
+import signal
+import socket
+import sys
+
+from msd_core.errors import UserError
+from msd_core.locations import APP_FOLDER
+
+
+def serve(port: int | None, host: str, browser: bool) -> None:
+    """Run the dashboard in this process, and exit with status 0 on Ctrl-C or SIGTERM.
+
+    With no port, it takes the first free one from 8501 up.
+    """
+    _check_can_listen(host, port)
+    arguments = ["run", str(APP_FOLDER / "app.py"), f"--server.address={host}"]
+    if port is not None:
+        arguments.append(f"--server.port={port}")
+    if not browser:
+        arguments.append("--server.headless=true")
+
+    # The server shuts down in order on either signal, and then raises it again for this handler.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))
+    # Only `streamlit run` reads the .streamlit/config.toml beside the app.
+    sys.argv = ["streamlit", *arguments]
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+def _check_can_listen(host: str, port: int | None) -> None:
+    if port is not None and not 0 <= port <= 65535:
+        raise UserError(f"There is no port {port}. Give --port a number up to 65535.")
+    if not host:
+        raise UserError("--host is empty. Give it an address of this machine, or leave it out.")
+    try:
+        socket.create_server(
+            (host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
+    except OSError as error:
+        if error.errno in {errno.EADDRINUSE, errno.EACCES}:
+            raise UserError(
+                f"Port {port} is in use or reserved. Choose another with --port, or leave it out."
+            ) from error
+        raise UserError(
+            f"Cannot listen on {host}. Give --host an address of this machine, or leave it out."
+        ) from error

@@ -1,0 +1,44 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.dashboard import Tab
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=os.environ.get("MSD_CHROMIUM") or shutil.which("chromium"),
+            # Only the loopback address resolves, so not even the browser's own traffic gets out.
+            args=[
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--disable-quic",
+                "--disable-gpu",
+            ],
+        )
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_tab(browser):
+    """`open_tab(dashboard, path, **context_options)` gives a signed-in, settled Tab.
+
+    After the test, each tab must be clean: see `Tab.assert_clean`.
+    """
+    tabs = []
+
+    def open_tab(dashboard, path="", **options):
+        tab = Tab(browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **options}), dashboard)
+        tabs.append(tab)
+        tab.goto(path)
+        return tab
+
+    yield open_tab
+    for tab in tabs:
+        tab.page.context.close()
+    for tab in tabs:
+        tab.assert_clean()

@@ -1,0 +1,47 @@
+from types import SimpleNamespace
+
+import pytest
+
+from msd_core.server.access import IDLE_SECONDS, Access
+from msd_core.server.hosts import is_own_name, link_host
+
+
+def test_a_session_lasts_while_a_tab_is_open_and_ends_once_idle():
+    clock = SimpleNamespace(now=0)
+    access = Access(lambda: clock.now)
+    watched, abandoned = access.sign_in(access.token), access.sign_in(access.token)
+
+    with access.using(access.find(watched)):
+        clock.now += 10 * IDLE_SECONDS
+        assert access.find(watched)
+        assert access.find(abandoned) is None
+    clock.now += IDLE_SECONDS - 1
+    assert access.find(watched)
+    clock.now += 1
+    assert access.find(watched) is None
+
+
+def test_one_servers_link_does_not_open_another():
+    assert Access().sign_in(Access().token) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "address", "accepted"),
+    [
+        ("localhost", "127.0.0.1", True),
+        ("192.0.2.7", "127.0.0.1", False),
+        ("192.0.2.7", "0.0.0.0", True),
+        ("outside.invalid", "0.0.0.0", False),
+        ("lab.example", "Lab.example", True),
+    ],
+)
+def test_the_names_accepted_follow_the_address(name, address, accepted):
+    assert is_own_name(name, address) is accepted
+
+
+@pytest.mark.parametrize(
+    ("address", "host"),
+    [("localhost", "127.0.0.1"), ("0.0.0.0", "127.0.0.1"), ("::", "[::1]"), ("lab.example", "lab.example")],
+)
+def test_the_link_names_a_host_that_a_browser_can_open(address, host):
+    assert link_host(address) == host
