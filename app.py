@@ -27,6 +27,7 @@ address = st.get_option("server.address") or "0.0.0.0"
 def main() -> None:
     st.set_page_config(page_icon=ICON, layout="wide")
     st.logo(ICON, size="large")
+    st.html(ASSETS / "contrast.css")
     page = st.navigation(
         [
             st.Page("pages/browse.py", title="Browse", icon=":material/forum:", default=True),

@@ -53,7 +53,7 @@ def install(dev: bool) -> None:
     if not shutil.which("pip", path=PROGRAMS):
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     # Standard output is kept for `msd`, whose --json a script may be reading.
-    pip = [PROGRAMS / "python", "-m", "pip", "install", "--disable-pip-version-check"]
+    pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", ".[dev]" if dev else "."], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The install failed; pip says why above. Run the same command to try again.")
     stamp.write_text(wanted)

@@ -1,0 +1,1 @@
+"""The dashboard: one script a page, listed in app.py."""
