@@ -5,9 +5,6 @@ python3 run.py ARGS...    run `msd ARGS...`
 python3 run.py test       run the linters and tests; further arguments go to pytest
 """
 
-# Keeps this file readable by an old Python, for long enough to say that it is too old.
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil
@@ -18,17 +15,20 @@ import venv
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
+
+# This comes before any annotation, which an old Python would fail on.
+if sys.version_info < OLDEST_PYTHON:
+    sys.exit(
+        f"This needs Python 3.11 or newer, and {sys.executable} is {sys.version.split()[0]}. "
+        "Install a newer one from https://www.python.org/downloads/ and run this script with it."
+    )
+
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < OLDEST_PYTHON:
-        sys.exit(
-            f"This needs Python 3.11 or newer, and {sys.executable} is {sys.version.split()[0]}. "
-            "Install a newer one from https://www.python.org/downloads/ and run this script with it."
-        )
     if arguments[:1] == ["test"]:
         install(dev=True)
         return check(arguments[1:])
