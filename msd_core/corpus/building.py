@@ -109,7 +109,11 @@ def _rows(table: Table, options: ImportOptions, notify: Notify) -> tuple[pd.Data
     if schema.LABEL not in roles and options.label is None:
         notify(f"{table.file}: No label column was recognised. If it has one, name it with --label.")
     others = cells.drop(columns=list(roles.values()))
-    if not options.text and not headers.is_export(cells) and headers.matching(others, headers.TITLE):
+    if (
+        not options.text
+        and not headers.is_export(cells.columns)
+        and headers.matching(others.columns, headers.TITLE)
+    ):
         notify(f"{table.file}: The text is the column '{roles['text']}' alone, without the title.")
     factors = [factor for factor in schema.FACTORS if factor in roles]
     named = {
@@ -117,7 +121,7 @@ def _rows(table: Table, options: ImportOptions, notify: Notify) -> tuple[pd.Data
         for role in (schema.LABEL, "label_source", "split", "community", *factors)
     }
     rows = extract_posts(cells, roles).assign(
-        **named, file=table.file, row=cells.index, exported=headers.is_export(cells)
+        **named, file=table.file, row=cells.index, exported=headers.is_export(cells.columns)
     )
     return pd.concat([rows, others.add_prefix(schema.METADATA_PREFIX)], axis="columns"), roles
 

@@ -1,5 +1,6 @@
 """Works out which column plays which role."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,6 +10,8 @@ from msd_core.corpus.messages import listed
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.reading import Table
 from msd_core.errors import UserError
+
+_CHOSEN_ROLES = ("text", "label", "id", "thread", "author", "split")
 
 
 @dataclass(frozen=True)
@@ -28,63 +31,86 @@ class Columns:
 
 def recognise(table: Table, options: ImportOptions) -> Columns:
     cells = table.cells
-    roles: dict[str, str] = {}
-    problems: dict[str, str] = {}
-
-    chosen = {role: getattr(options, role) for role in ("text", "label", "id", "thread", "author", "split")}
-    for role, name in chosen.items():
-        if not name:
-            continue
-        found = [name] if name in cells else headers.matching(cells.columns, [headers.normal(name)])
-        if len(found) == 1:
-            roles[role] = found[0]
-        else:
-            problems[role] = f"It has no column '{name}'. Give --{role} one of: {listed(cells.columns)}."
-
-    def free(names: tuple[str, ...]) -> list[str]:
-        return [header for header in headers.matching(cells.columns, names) if header not in roles.values()]
-
-    def settle(role: str, candidates: list[str], only_one: bool = False) -> None:
-        if chosen.get(role) is not None or not candidates:
-            return
-        own = "post_id" if role == "id" else role
-        if headers.is_export(cells.columns) and own in candidates:
-            roles[role] = own
-        elif only_one and len(rivals := _distinct(cells, candidates)) > 1:
-            problems[role] = (
-                f"More than one column could be the {role}: {listed(rivals)}. Choose with --{role}."
-            )
-        else:
-            roles[role] = _distinct(cells, candidates)[0]
+    assignment = _Assignment(cells, options)
+    settle, free, roles = assignment.settle, assignment.free, assignment.roles
 
     if not options.text:
-        chosen["text"] = None
-        bodies = free(headers.BODY)
-        plain = free(headers.TEXT)
-        strong = [header for header in plain if headers.normal(header) not in headers.WEAK_TEXT]
-        plain = strong or plain
-        settle("text", plain + bodies[:1] or free(headers.TITLE), only_one=True)
-        if "text" in roles and roles["text"] in bodies:
-            settle("title", free(headers.TITLE))
-            settle("body", free(headers.BODY))
+        # LIWC, whose scores many studies add to their posts, has a category named "body".
+        plain, bodies, titles = (
+            [header for header in free(names) if header == "text" or not _is_numeric(cells[header])]
+            for names in (headers.TEXT, headers.BODY, headers.TITLE)
+        )
+        settle("text", plain + bodies[:1] or titles, only_one=True)
         if "text" not in roles:
-            problems.setdefault("text", _no_text(cells))
+            assignment.problems.setdefault("text", _no_text(cells))
+        elif roles["text"] in bodies:
+            settle("title", titles)
+            settle("body", bodies[1:])
 
     settle("label", free(headers.LABEL), only_one=True)
     if "label" in roles and roles["label"] == roles.get("text"):
-        problems["label"] = "The text and the label cannot be the same column. Check --text and --label."
+        assignment.problems["label"] = "The text and the label are the same column. Check --text and --label."
     # The key is the column that repeats least: Dreaddit's `post_id` repeats where its `id` does not.
-    ids = free(headers.ID)
-    settle("id", sorted(ids, key=lambda header: -cells[header].nunique()))
-    parents = [] if headers.is_export(cells.columns) else free(headers.PARENT_POST)
-    settle("thread", free(headers.THREAD) + (parents if "id" in roles else []))
+    settle("id", sorted(free(headers.ID), key=lambda header: -cells[header].nunique()))
+    settle("thread", free(headers.THREAD) + (free(headers.PARENT_POST) if "id" in roles else []))
     settle("author", free(headers.AUTHOR))
     settle("split", free(headers.SPLIT), only_one=True)
     settle("community", free(headers.COMMUNITY))
     settle("label_source", free(headers.LABEL_SOURCE))
     for factor, names in headers.FACTOR.items():
         settle(factor, free(names))
-    return Columns(roles, {role: f"{table.file}: {problem}" for role, problem in problems.items()})
+    return Columns(roles, {role: f"{table.file}: {problem}" for role, problem in assignment.problems.items()})
+
+
+class _Assignment:
+    """Gives each role at most one column, starting with the columns that the user chose."""
+
+    def __init__(self, cells: pd.DataFrame, options: ImportOptions) -> None:
+        self.roles: dict[str, str] = {}
+        self.problems: dict[str, str] = {}
+        self._cells = cells
+        self._decided = {role for role in _CHOSEN_ROLES if getattr(options, role) is not None} - {"text"}
+        for role in _CHOSEN_ROLES:
+            if name := getattr(options, role):
+                self._choose(role, name)
+
+    def _choose(self, role: str, name: str) -> None:
+        names = self._cells.columns
+        found = [name] if name in names else headers.matching(names, [headers.normal(name)])
+        if len(found) == 1:
+            self.roles[role] = found[0]
+        else:
+            self.problems[role] = f"It has no column '{name}'. Give --{role} one of: {listed(names)}."
+
+    def free(self, names: tuple[str, ...]) -> list[str]:
+        """The columns that go by one of these names and have no role yet."""
+        found = headers.matching(self._cells.columns, names)
+        return [
+            header for header in found if header not in self.roles.values() and not self._is_feature(header)
+        ]
+
+    def _is_feature(self, header: str) -> bool:
+        """MiSSoM+ has hundreds of numeric features, and any word can be the name of one."""
+        if not headers.is_missom(self._cells.columns) or re.search(r"(?i)^label|id$", header):
+            return False
+        return _is_numeric(self._cells[header])
+
+    def settle(self, role: str, candidates: list[str], only_one: bool = False) -> None:
+        if role in self._decided or not candidates:
+            return
+        exported_as = "post_id" if role == "id" else role
+        if headers.is_export(self._cells.columns) and exported_as in candidates:
+            candidates = [exported_as]
+        rivals = _distinct(self._cells, candidates)
+        rivals = [header for header in rivals if headers.normal(header) not in headers.WEAK] or rivals
+        if only_one and len(rivals) > 1:
+            self.problems[role] = f"The {role} could be any of {listed(rivals)}. Choose one with --{role}."
+        else:
+            self.roles[role] = rivals[0]
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    return bool((column != "").any() and column.str.fullmatch(r"(-?[\d.,]+([eE][+-]?\d+)?|NA)?").all())
 
 
 def _distinct(cells: pd.DataFrame, candidates: list[str]) -> list[str]:
@@ -97,12 +123,12 @@ def _distinct(cells: pd.DataFrame, candidates: list[str]) -> list[str]:
 
 
 def _no_text(cells: pd.DataFrame) -> str:
-    if "label_minority_stress" in cells and "how_annotated" in cells:
+    if headers.is_missom(cells.columns):
         return (
             "It has MiSSoM's labels but no text column. The public MiSSoM file has no text: ask its authors "
             "for MiSSoM+, which does. If the posts are here under another name, give it with --text."
         )
-    if not headers.count_known(cells.columns, ()) and any(" " in header for header in cells.columns):
+    if not headers.names_any(cells.columns) and any(" " in header for header in cells.columns):
         # With no header row, the "headers" are the first post.
         return "No column is recognised as the text. Add a header row, or name the column with --text."
     return f"No column is recognised as the text. Give --text one of: {listed(cells.columns)}."

@@ -16,8 +16,6 @@ def _names(spellings: str) -> tuple[str, ...]:
 
 
 TEXT = _names("text post_text full_text content post message tweet tweet_text comment_text comment sentence")
-# In a coding sheet these more often hold the coder's remark or a number than the post.
-WEAK_TEXT = _names("comment post sentence")
 TITLE = _names("title")
 BODY = _names("selftext body")
 LABEL = _names("label label_minority_stress minority_stress labels class target stress")
@@ -30,6 +28,9 @@ SPLIT = _names("split partition")
 LABEL_SOURCE = _names("label_source how_annotated")
 CREATED = _names("created_utc created created_at timestamp social_timestamp date datetime")
 
+# These often mean something else, such as a coder's remark, so they yield to any other candidate.
+WEAK = _names("comment post sentence class target stress")
+
 _MISSOM_FACTORS = {
     "prejudice_events": "prej_event prejudice_event",
     "expected_rejection": "exp_reject",
@@ -40,7 +41,7 @@ _MISSOM_FACTORS = {
 }
 FACTOR = {
     factor: tuple(
-        prefix + name for name in _names(f"{factor} {_MISSOM_FACTORS[factor]}") for prefix in ("", "label")
+        prefix + name for name in _names(f"{factor} {_MISSOM_FACTORS[factor]}") for prefix in ("label", "")
     )
     for factor in FACTORS
 }
@@ -54,9 +55,16 @@ def matching(headers: Iterable[str], names: Iterable[str]) -> list[str]:
     return [header for name in names for spelling, header in spelled if spelling == name]
 
 
-def count_known(cells: Iterable[str], chosen: Iterable[str | None]) -> int:
-    """How much a row looks like a header, given the columns that the user chose."""
-    return len({normal(cell) for cell in cells} & (_KNOWN | {normal(name) for name in chosen if name}))
+def names_text(cells: Iterable[str], chosen: str | None) -> bool:
+    return bool(matching(cells, [normal(chosen)] if chosen else [*TEXT, *BODY, *TITLE]))
+
+
+def names_any(cells: Iterable[str]) -> bool:
+    return not _KNOWN.isdisjoint(map(normal, cells))
+
+
+def is_missom(headers: Iterable[str]) -> bool:
+    return {"labelminoritystress", "howannotated"} <= set(map(normal, headers))
 
 
 def is_export(headers: Iterable[str]) -> bool:

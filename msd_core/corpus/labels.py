@@ -18,6 +18,8 @@ _NEGATIVE = {"0", "false", "f", "no", "n", "negative", "neg", "absent"} | {
 }
 _MISSING = {"", "na", "n/a", "nan", "null", "<na>", "?", "missing", DISPUTED}
 _MISSING |= {"unlabelled", "unlabeled", "unknown", "unsure", "unclear", "skip", "skipped"}
+# Beside a real negative these stand for an empty cell. Without one they may be the negative class.
+_MAYBE_MISSING = {"none", "-1", "-9", "99", "-99", "999", "-999"}
 
 _FACTOR_NAMED = {name: factor for factor, names in headers.FACTOR.items() for name in names}
 # MiSSoM+'s composite label is 1 when any factor but these is.
@@ -78,7 +80,6 @@ def _by_vocabulary(rows: pd.DataFrame, choices: dict[str, set[str]]) -> dict[str
     for value, chosen in choices.items():
         factors = _factors(chosen)
         stress, none = bool(chosen & _POSITIVE or factors - _OUTSIDE_COMPOSITE), bool(chosen & _NEGATIVE)
-        # Beside a real negative, "None" is Python's empty cell. Otherwise it may be the class.
         if not chosen or (stress and none) or (chosen == {"none"} and has_negative):
             classes[value] = None
         elif stress or none or factors:
@@ -86,9 +87,9 @@ def _by_vocabulary(rows: pd.DataFrame, choices: dict[str, set[str]]) -> dict[str
     unread = rows[rows[schema.LABEL].notna() & ~rows[schema.LABEL].isin(classes)]
     if not unread.empty:
         raise UserError(
-            f"It is not clear which label means stress: the label column holds "
-            f"{listed_values(rows[schema.LABEL])} (see {first_place(unread)}). Give the value for stress with "
-            "--positive, and every other value counts as no stress; or choose another column with --label."
+            f"It is not clear which label means stress: the labels are {listed_values(rows[schema.LABEL])} "
+            f"(see {first_place(unread)}). Give the value for stress with --positive, and every other class "
+            "counts as no stress; or choose another column with --label."
         )
     return classes
 
@@ -105,7 +106,7 @@ def _by_positive(
         if wanted & (chosen | {_word(value)}):
             classes[value] = 1
         else:
-            classes[value] = None if not chosen or (chosen == {"none"} and has_negative) else 0
+            classes[value] = None if not chosen or (chosen <= _MAYBE_MISSING and has_negative) else 0
     if choices and 1 not in classes.values():
         raise UserError(f"No post has the label given to --positive. The labels are {listed_values(cells)}.")
     negatives = [value for value, label in classes.items() if label == 0]

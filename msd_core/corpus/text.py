@@ -40,7 +40,11 @@ def _clean(text: str) -> str:
 
 
 def text_keys(texts: Iterable[str]) -> NDArray[np.uint64]:
-    """A hash of each text that ignores case and white space. Runs store these, so it must never change."""
-    folded = ("".join(text.casefold().split()).encode(errors="replace") for text in texts)
-    digests = b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in folded)
+    """A hash of each text that ignores case, white space and curly quotes. It is stored: never change it."""
+    digests = b"".join(hashlib.blake2b(_fold(text), digest_size=8).digest() for text in texts)
     return np.frombuffer(digests, dtype="<u8").astype(np.uint64)
+
+
+def _fold(text: str) -> bytes:
+    text = text.casefold().replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
+    return "".join(text.split()).encode(errors="replace")

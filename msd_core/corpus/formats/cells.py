@@ -53,4 +53,6 @@ def cell_text(value: Any) -> str:
 
 def text_frame(columns: Mapping[str, Sequence[str]], rows: Sequence[int]) -> pd.DataFrame:
     limits.check_columns(len(columns))
-    return pd.DataFrame({name: pd.array(cells, dtype="str") for name, cells in columns.items()}, index=rows)
+    return pd.DataFrame(
+        {name: pd.array(cells, dtype="str") for name, cells in columns.items()}, index=list(rows)
+    )

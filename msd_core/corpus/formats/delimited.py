@@ -49,12 +49,11 @@ def _encoding(content: bytes, notify: Notify) -> str:
     return match.encoding
 
 
-def _best_header(sample: str, separator: str, options: ImportOptions) -> tuple[int, int]:
+def _best_header(sample: str, separator: str, options: ImportOptions) -> tuple[int, ...]:
     rows = islice(csv.reader(io.StringIO(sample, newline=""), delimiter=separator), HEADER_SEARCH_ROWS)
-    scores = [header_score(row, options) for row in rows if row]
-    best = max(scores, default=(0, 0))
+    scores = [(*header_score(row, options), len(row)) for row in rows if row]
     # With no known name to go by, the first row decides: posts are full of commas.
-    return best if best[0] or not scores else scores[0]
+    return max((score for score in scores if score[1]), default=scores[0] if scores else ())
 
 
 def _rows(text: io.TextIOWrapper, separator: str) -> Iterator[list[str]]:

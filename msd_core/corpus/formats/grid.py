@@ -15,10 +15,13 @@ from msd_core.errors import UserError
 HEADER_SEARCH_ROWS = 50
 
 
-def header_score(row: Sequence[str], options: ImportOptions) -> tuple[int, int]:
-    """Known names count first. Without any, the header is the first row that has more cells than a title."""
-    known = headers.count_known(row, (options.text, options.label, options.id))
-    return known, min(2, sum(bool(cell.strip()) for cell in row))
+def header_score(row: Sequence[str], options: ImportOptions) -> tuple[bool, bool, bool]:
+    """The header is the first row that scores best: it names the text, or any column, or is no mere title.
+
+    Names are not counted, since a later row can hold more of them as values ("comment", "stress").
+    """
+    names_text = headers.names_text(row, options.text)
+    return names_text, names_text or headers.names_any(row), sum(bool(cell.strip()) for cell in row) > 1
 
 
 def read_grid(rows: Iterable[list[str]], options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
@@ -53,7 +56,7 @@ def _body(
     short, repeated = [], []
     for number, row in rows:
         limits.check_rows(number)
-        if not row:
+        if not row and width > 1:
             continue
         if len(row) > width and any(cell.strip() for cell in row[width:]):
             raise UserError(

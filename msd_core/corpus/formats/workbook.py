@@ -42,9 +42,9 @@ def _choose_sheet(book: CalamineWorkbook, options: ImportOptions) -> CalamineShe
     if options.sheet:
         if options.sheet not in book.sheet_names:
             raise UserError(f"It has no such sheet. Give --sheet one of: {listed(book.sheet_names)}.")
-        return book.get_sheet_by_name(options.sheet)
+        return book.get_sheet_by_name(options.sheet, load_merged_cells=False)
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = [book.get_sheet_by_name(name) for name in visible]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in visible]
     filled = [sheet for sheet in sheets if sheet.height] or sheets[:1]
     candidates = [sheet for sheet in filled if _has_posts(sheet, options)] or filled
     if len(candidates) > 1:
@@ -54,8 +54,7 @@ def _choose_sheet(book: CalamineWorkbook, options: ImportOptions) -> CalamineShe
 
 
 def _has_posts(sheet: CalamineSheet, options: ImportOptions) -> bool:
-    names = [headers.normal(options.text)] if options.text else [*headers.TEXT, *headers.BODY, *headers.TITLE]
-    return any(headers.matching(row, names) for row in islice(_rows(sheet), HEADER_SEARCH_ROWS))
+    return any(headers.names_text(row, options.text) for row in islice(_rows(sheet), HEADER_SEARCH_ROWS))
 
 
 def write(frame: pd.DataFrame) -> bytes:
