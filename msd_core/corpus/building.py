@@ -123,7 +123,14 @@ def _rows(table: Table, options: ImportOptions, notify: Notify) -> tuple[pd.Data
     rows = extract_posts(cells, roles).assign(
         **named, file=table.file, row=cells.index, exported=headers.is_export(cells.columns)
     )
-    return pd.concat([rows, others.add_prefix(schema.METADATA_PREFIX)], axis="columns"), roles
+    return pd.concat([rows, _as_metadata(others)], axis="columns"), roles
+
+
+def _as_metadata(others: pd.DataFrame) -> pd.DataFrame:
+    # An export keeps the prefix on a column that would otherwise clash with one of ours.
+    bare = {name: name.removeprefix(schema.METADATA_PREFIX) for name in others.columns}
+    unprefixed = others.rename(columns={name: new for name, new in bare.items() if new not in others})
+    return unprefixed.add_prefix(schema.METADATA_PREFIX)
 
 
 def _label(posts: pd.DataFrame, options: ImportOptions, notify: Notify) -> pd.DataFrame:

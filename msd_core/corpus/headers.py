@@ -56,11 +56,11 @@ def matching(headers: Iterable[str], names: Iterable[str]) -> list[str]:
 
 
 def names_text(cells: Iterable[str], chosen: str | None) -> bool:
-    return bool(matching(cells, [normal(chosen)] if chosen else [*TEXT, *BODY, *TITLE]))
+    return bool(matching(cells, [normal(chosen)] if chosen else {*TEXT, *BODY, *TITLE} - set(WEAK)))
 
 
 def names_any(cells: Iterable[str]) -> bool:
-    return not _KNOWN.isdisjoint(map(normal, cells))
+    return any(name in _KNOWN and name not in WEAK for name in map(normal, cells))
 
 
 def is_missom(headers: Iterable[str]) -> bool:

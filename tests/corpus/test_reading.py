@@ -171,6 +171,8 @@ def test_doccano(build):
         ("a.csv", 'text,label\nok,1\n"private words,0\nok,1\n', {}, "Row 3 has a quotation mark"),
         ("a.csv", "text\nprivate words, and more\n", {}, "Row 2 has 2 cells"),
         ("a.csv", "private words,1\nmore,0\n", {}, "Add a header row"),
+        ("a.csv", "story,code\nprivate,comment\n", {}, "--text one of: 'story', 'code'"),
+        ("a.csv", "id,story,kind\n1,private,tweet\n2,private,text\n", {}, "--text one of: 'id'"),
         ("a.csv", "text,label\n", {}, "holds no posts"),
         ("a.csv", b"", {}, "holds no posts"),
         ("a.csv", "text\nprivate é".encode("cp1252"), {"encoding": "utf-8"}, "--encoding"),

@@ -71,3 +71,8 @@ def test_bad_destinations(tmp_path, name, cause):
     (tmp_path / "b.csv").mkdir()
     with pytest.raises(UserError, match=cause):
         check_destination(tmp_path / name)
+
+
+def test_metadata_that_was_exported_with_its_prefix_keeps_its_name(build):
+    posts = build({"text": ["a"], "community": "forum", "meta:community": 0.5}).posts
+    assert (posts["community"][0], posts["meta:community"][0]) == ("forum", 0.5)

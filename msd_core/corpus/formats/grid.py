@@ -21,7 +21,7 @@ def header_score(row: Sequence[str], options: ImportOptions) -> tuple[bool, bool
     Names are not counted, since a later row can hold more of them as values ("comment", "stress").
     """
     names_text = headers.names_text(row, options.text)
-    return names_text, names_text or headers.names_any(row), sum(bool(cell.strip()) for cell in row) > 1
+    return names_text, names_text or headers.names_any(row), _filled(row) > 1
 
 
 def read_grid(rows: Iterable[list[str]], options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
@@ -29,7 +29,7 @@ def read_grid(rows: Iterable[list[str]], options: ImportOptions, notify: Notify)
     top = list(islice(numbered, HEADER_SEARCH_ROWS))
     if not top:
         return
-    number, header = max(top, key=lambda row: header_score(row[1], options))
+    number, header = _find_header(top, options)
     limits.check_columns(len(header))
     if above := sum(any(row) for _, row in top[: number - 1]):
         notify(f"The header is on row {number}. Left out above it: {counted(above, 'row')}.")
@@ -37,6 +37,19 @@ def read_grid(rows: Iterable[list[str]], options: ImportOptions, notify: Notify)
     for batch in batched(_body(chain(top[number:], numbered), header, notify)):
         numbers, cells = zip(*batch, strict=True)
         yield text_frame(dict(zip(names, zip(*cells, strict=True), strict=True)), list(numbers))
+
+
+def _find_header(top: list[tuple[int, list[str]]], options: ImportOptions) -> tuple[int, list[str]]:
+    best = max(top, key=lambda row: header_score(row[1], options))
+    if options.text:
+        return best
+    # Titles and notes are narrow. Under a full row, "text" or "tweet" is a value rather than a header.
+    full = max(3, _filled(best[1]))
+    return next((row for row in top[: best[0]] if _filled(row[1]) >= full), best)
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
 
 
 def _distinct(header: list[str]) -> list[str]:
