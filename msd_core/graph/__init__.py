@@ -1,0 +1,1 @@
+"""The post–word graph of equations 3 and 4."""

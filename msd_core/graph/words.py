@@ -1,0 +1,11 @@
+"""The project's one idea of a word."""
+
+import re
+
+# Keeps "don't" and "non-binary" whole. There is no stop list: "not", "out" and "they" matter here.
+WORD = re.compile(r"\w+(?:['’-]\w+)*")
+
+
+def words(text: str) -> list[str]:
+    """The words of a text in order, in lower case and with straight apostrophes."""
+    return WORD.findall(text.lower().replace("’", "'"))
