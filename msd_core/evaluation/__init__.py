@@ -1,0 +1,1 @@
+"""Measure predictions against labels. Arrays and frames in, numbers out."""

@@ -1,0 +1,45 @@
+"""Intervals, from resampling whole groups: posts that share a text, thread or author are not independent."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from msd_core.evaluation.metrics import cells, rates
+
+RESAMPLES = 2000
+
+Interval = tuple[float, float]
+
+
+def resampled_counts(labels: ArrayLike, flags: Sequence[ArrayLike], groups: ArrayLike) -> NDArray[Any]:
+    """Resamples × runs × `CELLS` counts. Every run in `flags` sees the same resamples, so they pair up."""
+    group_of, found = pd.factorize(np.asarray(groups))
+    if not len(found):
+        return np.zeros((RESAMPLES, len(flags), 4))
+    by_group = np.hstack(
+        [
+            np.bincount(4 * group_of + cells(labels, flagged), minlength=4 * len(found)).reshape(-1, 4)
+            for flagged in flags
+        ]
+    )
+    # Groups with the same counts are interchangeable, so one multinomial draw stands for a whole resample.
+    kinds, frequency = np.unique(by_group, axis=0, return_counts=True)
+    draws = np.random.default_rng(0).multinomial(len(found), frequency / len(found), RESAMPLES)
+    return (draws.astype(float) @ kinds).reshape(RESAMPLES, len(flags), 4)
+
+
+def intervals(labels: ArrayLike, flagged: ArrayLike, groups: ArrayLike) -> dict[str, Interval | None]:
+    """The 95% interval of each metric in `rates`."""
+    counts = resampled_counts(labels, [flagged], groups)[:, 0]
+    return {name: percentile_interval(values) for name, values in rates(counts).items()}
+
+
+def percentile_interval(values: NDArray[Any]) -> Interval | None:
+    defined = values[~np.isnan(values)]
+    if not len(defined):
+        return None
+    low, high = np.percentile(defined, [2.5, 97.5])
+    return float(low), float(high)
