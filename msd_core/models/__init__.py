@@ -1,0 +1,1 @@
+"""The classifiers. Only the `neural` package imports torch."""

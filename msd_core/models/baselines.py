@@ -1,0 +1,115 @@
+"""The six TF-IDF baselines of the paper's section 4.3."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import skops.io
+from scipy.special import expit
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import SVC
+
+from msd_core.errors import UserError
+from msd_core.graph.words import words
+from msd_core.models.interface import Blueprint, Floats, Scores, TrainingData, labels_and_weights
+from msd_core.models.progress import Progress, Stage
+
+_ESTIMATORS: dict[str, Callable[[], Any]] = {
+    "naive-bayes": MultinomialNB,
+    "logreg": partial(LogisticRegression, max_iter=1000),
+    "svm": partial(SVC, C=1.0, kernel="rbf"),
+    "random-forest": partial(RandomForestClassifier, n_estimators=100),
+    "adaboost": partial(AdaBoostClassifier, n_estimators=50),
+    "mlp": partial(MLPClassifier, hidden_layer_sizes=(100,)),
+}
+
+# What those estimators hold beyond the types that skops trusts by itself.
+_TRUSTED = [
+    "scipy.sparse._csr.csr_array",
+    "sklearn.tree._tree.Tree",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+]
+
+_CHUNK_POSTS = 10_000
+_FEWEST_FOR_EARLY_STOPPING = 20
+
+
+class TfidfClassifier:
+    """One vectoriser, and an estimator for each target."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        self.blueprint = blueprint
+        settings = blueprint.recipe.tfidf
+        self.vectoriser = TfidfVectorizer(
+            tokenizer=words,
+            token_pattern=None,
+            lowercase=False,
+            ngram_range=(1, settings.ngrams),
+            min_df=settings.min_posts,
+            sublinear_tf=settings.sublinear,
+        )
+        self.estimators: list[Any] = []
+
+    def fit(self, data: TrainingData, progress: Progress) -> None:
+        try:
+            features = self.vectoriser.fit_transform(data.train["text"])
+        except ValueError:
+            raise UserError("The training posts have no words in common. Label more posts.") from None
+        labels, weights = labels_and_weights(data.train, self.blueprint)
+        for target, (label, weight) in enumerate(zip(labels.T, weights.T, strict=True)):
+            progress.report(Stage.FITTING, target / labels.shape[1])
+            known = weight > 0
+            self.estimators.append(self._fit_target(features[known], label[known].astype(int), weight[known]))
+
+    def _fit_target(self, features: Any, labels: Any, weights: Floats) -> Any:
+        estimator = _ESTIMATORS[self.blueprint.model]()
+        settings = dict(self.blueprint.recipe.tfidf.estimator)
+        if "random_state" in estimator.get_params():
+            settings["random_state"] = self.blueprint.seed
+        if "early_stopping" in settings and np.bincount(labels).min() < _FEWEST_FOR_EARLY_STOPPING:
+            settings["early_stopping"] = False
+        try:
+            with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+                return estimator.set_params(**settings).fit(features, labels, sample_weight=weights)
+        except ValueError as error:
+            raise UserError(f"{self.blueprint.model} cannot be fitted with this recipe: {error}") from None
+
+    def predict(self, posts: pd.DataFrame, progress: Progress) -> Scores:
+        probabilities = np.empty((len(posts), len(self.estimators)))
+        for start in range(0, len(posts), _CHUNK_POSTS):
+            progress.report(Stage.SCORING, start / len(posts))
+            chunk = slice(start, start + _CHUNK_POSTS)
+            features = self.vectoriser.transform(posts["text"].iloc[chunk])
+            for target, estimator in enumerate(self.estimators):
+                probabilities[chunk, target] = _probability(estimator, features)
+        return Scores(probabilities)
+
+    def save(self, folder: Path) -> None:
+        terms = pd.DataFrame({"term": self.vectoriser.get_feature_names_out(), "idf": self.vectoriser.idf_})
+        terms.to_parquet(folder / "terms.parquet")
+        skops.io.dump(self.estimators, folder / "estimators.skops")
+
+    @classmethod
+    def load(cls, blueprint: Blueprint, folder: Path) -> Self:
+        classifier = cls(blueprint)
+        terms = pd.read_parquet(folder / "terms.parquet")
+        classifier.vectoriser.set_params(vocabulary=terms["term"].tolist())
+        classifier.vectoriser.idf_ = terms["idf"].to_numpy()
+        classifier.estimators = skops.io.load(folder / "estimators.skops", trusted=_TRUSTED)
+        return classifier
+
+
+def _probability(estimator: Any, features: Any) -> Floats:
+    if isinstance(estimator, SVC):
+        # An SVM has only a margin. Squashing it keeps the SVM's own boundary at 0.5.
+        return expit(2 * estimator.decision_function(features))
+    return estimator.predict_proba(features)[:, 1]

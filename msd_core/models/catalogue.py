@@ -1,0 +1,110 @@
+"""Every model, by name. Reading the catalogue imports neither torch nor scikit-learn."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from msd_core.errors import UserError
+from msd_core.models.interface import Blueprint, Classifier
+from msd_core.models.recipe import Recipe, load_recipe
+
+
+@dataclass(frozen=True)
+class Backbone:
+    title: str
+    source: str
+    layers: int
+    width: int
+
+
+BASELINES = {
+    "naive-bayes": "Naive Bayes",
+    "logreg": "Logistic regression",
+    "svm": "SVM",
+    "random-forest": "Random forest",
+    "adaboost": "AdaBoost",
+    "mlp": "MLP",
+}
+
+BACKBONES = {
+    "minilm": Backbone("MiniLM", "sentence-transformers/all-MiniLM-L6-v2", 6, 384),
+    "bert": Backbone("BERT", "google-bert/bert-base-uncased", 12, 768),
+    "bert-large": Backbone("BERT-large", "google-bert/bert-large-uncased", 24, 1024),
+    "roberta": Backbone("RoBERTa", "FacebookAI/roberta-base", 12, 768),
+    "roberta-large": Backbone("RoBERTa-large", "FacebookAI/roberta-large", 24, 1024),
+    "electra": Backbone("ELECTRA", "google/electra-base-discriminator", 12, 768),
+    "deberta": Backbone("DeBERTa", "microsoft/deberta-base", 12, 768),
+    "longformer": Backbone("Longformer", "allenai/longformer-base-4096", 12, 768),
+    "bart": Backbone("BART", "facebook/bart-base", 6, 768),
+    "gpt2": Backbone("GPT-2", "openai-community/gpt2", 12, 768),
+}
+
+LINEAR = "linear"
+HEADS = {"cnn": "CNN", "bigru": "BiGRU", "gcn": "GCN", "gat": "GAT"}
+GRAPH_HEADS = ("gcn", "gat")
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    title: str
+    backbone: str | None = None
+    head: str | None = None
+
+    @property
+    def has_graph(self) -> bool:
+        return self.head in GRAPH_HEADS
+
+    @property
+    def tags(self) -> list[str]:
+        """The names by which a recipe can address this model, from the widest to the narrowest."""
+        tags = (self.backbone, "graph" if self.has_graph else None, self.head, self.name)
+        return [tag for tag in tags if tag]
+
+    def recipe(self, source: str) -> Recipe:
+        return load_recipe(source, self.tags, [tag for model in MODELS.values() for tag in model.tags])
+
+
+def _on_backbone(name: str, backbone: Backbone) -> list[Model]:
+    with_heads = [Model(f"{name}-{head}", f"{backbone.title}-{HEADS[head]}", name, head) for head in HEADS]
+    return [Model(name, backbone.title, name, LINEAR), *with_heads]
+
+
+MODELS = {
+    model.name: model
+    for model in [
+        *(Model(name, title) for name, title in BASELINES.items()),
+        Model("bilstm", "BiLSTM", "minilm", "bilstm"),
+        *(model for name, backbone in BACKBONES.items() for model in _on_backbone(name, backbone)),
+    ]
+}
+
+
+def find_model(name: str) -> Model:
+    key = name.strip().lower()
+    if key in MODELS:
+        return MODELS[key]
+    guess = "".join(f" Did you mean {match}?" for match in get_close_matches(key, MODELS, n=1))
+    raise UserError(f"There is no model named '{name}'.{guess} `msd models` lists them.")
+
+
+def backbone_source(model: Model, swapped: str | None) -> str | None:
+    """The hub name or folder to load for `model`, given the user's `--backbone`, if any."""
+    if model.backbone is None:
+        if swapped:
+            raise UserError(f"{model.name} is a TF-IDF model and has no backbone. Leave out --backbone.")
+        return None
+    source = swapped or model.backbone
+    if (folder := Path(source).expanduser()).is_dir() and swapped:
+        return str(folder.resolve())
+    return BACKBONES[source].source if source in BACKBONES else source
+
+
+def classifier_type(blueprint: Blueprint) -> type[Classifier]:
+    if blueprint.model in BASELINES:
+        from msd_core.models.baselines import TfidfClassifier
+
+        return TfidfClassifier
+    from msd_core.models.neural.classifier import NeuralClassifier
+
+    return NeuralClassifier

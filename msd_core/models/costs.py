@@ -1,0 +1,56 @@
+"""How long training should take, stage by stage, on two processor cores with fast bf16."""
+
+import pandas as pd
+
+from msd_core.models.catalogue import BACKBONES, MODELS
+from msd_core.models.interface import Blueprint
+from msd_core.models.progress import Stage
+from msd_core.schema import TRAIN, VALIDATION
+
+_CHARACTERS_PER_TOKEN = 4.4
+_LOADING_SECONDS = 5.0
+# Seconds for one token: through one layer of width 768; through a head for one epoch; into a baseline.
+_LAYER = 2.2e-5
+_HEADS = {"cnn": 6e-5, "bigru": 5e-5, "bilstm": 6e-5, "gcn": 2.5e-7, "gat": 3e-7}
+_BASELINES = {"svm": 1.5e-5, "random-forest": 8e-6, "adaboost": 5e-6, "mlp": 2e-5}
+_VECTORISING = 1e-6
+
+
+def plan(blueprint: Blueprint, posts: pd.DataFrame) -> dict[Stage, float]:
+    """The seconds of each stage of training on `posts` and then scoring them all."""
+    model, recipe = MODELS[blueprint.model], blueprint.recipe
+    tokens = posts["text"].str.len() / _CHARACTERS_PER_TOKEN + 2
+    if model.backbone is None:
+        fitting = _BASELINES.get(model.name, 0) * len(blueprint.targets) + _VECTORISING
+        return {
+            Stage.FITTING: 1.5 + fitting * tokens[posts["split"] == TRAIN].sum(),
+            Stage.SCORING: _VECTORISING * tokens.sum(),
+        }
+
+    if recipe.encoder.long_posts == "cut":
+        tokens = tokens.clip(upper=recipe.encoder.window)
+    train, validation = (tokens[posts["split"] == split].sum() for split in (TRAIN, VALIDATION))
+    by_source = {backbone.source: backbone for backbone in BACKBONES.values()}
+    backbone = by_source.get(str(blueprint.backbone), BACKBONES[model.backbone])
+    forward = _LAYER * (backbone.width / 768) ** 1.65 * backbone.layers * recipe.encoder.depth
+
+    tuning = recipe.tuning
+    step = forward * (1 + 2.2 * (1 - tuning.frozen))
+    if tuning.encoder_dropout:
+        step *= 1.5
+    # Each step also pays for the optimiser, about as much as 100 more tokens would cost.
+    epoch = step * (train + 100 * (posts["split"] == TRAIN).sum() / (tuning.batch or len(posts)))
+    joint = model.has_graph and recipe.graph.joint
+    if joint:
+        epoch += forward * (train + tokens.sum())
+    head = (
+        0.0 if joint else _HEADS.get(str(model.head), 0) * backbone.width / 768 * recipe.head.epochs * train
+    )
+    read_early = train + validation if head or not tuning.epochs else 0
+    return {
+        Stage.LOADING: _LOADING_SECONDS,
+        Stage.TUNING: epoch * tuning.epochs,
+        Stage.READING: forward * read_early,
+        Stage.FITTING: head,
+        Stage.SCORING: 1 + forward * (tokens.sum() - read_early),
+    }

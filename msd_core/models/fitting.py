@@ -1,0 +1,106 @@
+"""Train one model on a corpus, and score its posts. Runs and studies both come through here."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from msd_core.errors import UserError
+from msd_core.evaluation.decision import flag
+from msd_core.evaluation.predictions import Rule, choose_rule, column, raw_probability
+from msd_core.models.catalogue import MODELS, backbone_source, classifier_type, find_model
+from msd_core.models.interface import Blueprint, Classifier, TrainingData
+from msd_core.models.progress import Progress
+from msd_core.schema import FACTORS, LABEL, METADATA_PREFIX, TEST, TRAIN, VALIDATION
+
+# All that a model may read of a post.
+_INPUTS = ["text", "thread", "author"]
+_LARGEST_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Fitted:
+    classifier: Classifier
+    scores: pd.DataFrame
+    rule: Rule
+    collapsed: bool  # Whether it gives every held-out post the same answer.
+
+
+def draw_blueprint(
+    model: str, backbone: str | None, recipe: str, seed: int, posts: pd.DataFrame
+) -> Blueprint:
+    """Settle what will be trained, refusing now whatever could not be."""
+    entry = find_model(model)
+    if not 0 <= seed <= _LARGEST_SEED:
+        raise UserError(f"The seed must be between 0 and {_LARGEST_SEED}.")
+    train = posts[posts["split"] == TRAIN]
+    if train[LABEL].nunique() < 2:
+        raise UserError("This corpus has no training posts of both classes. Import one with labels.")
+    if not (posts["split"] == VALIDATION).any():
+        raise UserError("This corpus is too small to have validation posts. Label more posts.")
+    factors = [factor for factor in FACTORS if factor in train and train[factor].nunique() == 2]
+    blueprint = Blueprint(
+        model=entry.name,
+        backbone=backbone_source(entry, backbone),
+        recipe=entry.recipe(recipe),
+        seed=seed,
+        targets=(LABEL, *factors),
+    )
+    _weights(train, blueprint)
+    return blueprint
+
+
+def fit_model(
+    blueprint: Blueprint, posts: pd.DataFrame, progress: Progress, shared: dict[str, Any] | None = None
+) -> Fitted:
+    """The model sees the labels of train and validation only. `shared` is as in `TrainingData`."""
+    train, validation = posts["split"] == TRAIN, posts["split"] == VALIDATION
+    labelled = posts[[*_INPUTS, *blueprint.targets]]
+    data = TrainingData(
+        train=labelled[train].assign(weight=_weights(posts[train], blueprint)),
+        validation=labelled[validation],
+        others=posts.loc[~train & ~validation, _INPUTS],
+        shared=shared,
+    )
+    classifier = classifier_type(blueprint)(blueprint)
+    classifier.fit(data, progress)
+    scores = score_posts(classifier, blueprint, posts, progress)
+
+    decision = blueprint.recipe.decision
+    has_graph = MODELS[blueprint.model].has_graph
+    rule = Rule(threshold=decision.threshold, lambda_=decision.lambda_ if has_graph else None)
+    if decision.choose:
+        rule = choose_rule(posts.loc[validation, [LABEL, "group"]].join(scores), rule)
+    answers = flag(
+        raw_probability(scores[validation | (posts["split"] == TEST)], rule.lambda_), rule.threshold
+    )
+    return Fitted(classifier, scores, rule, collapsed=bool(answers.all() or not answers.any()))
+
+
+def score_posts(
+    classifier: Classifier, blueprint: Blueprint, posts: pd.DataFrame, progress: Progress
+) -> pd.DataFrame:
+    """A scores frame, as `evaluation.predictions` describes it, with the index of `posts`."""
+    scores = classifier.predict(posts.filter(_INPUTS), progress)
+    columns = {
+        column(name, target): branch[:, number]
+        for name, branch in (("p_text", scores.text), ("p_graph", scores.graph))
+        if branch is not None
+        for number, target in enumerate(blueprint.targets)
+    }
+    return pd.DataFrame(columns, index=posts.index)
+
+
+def _weights(train: pd.DataFrame, blueprint: Blueprint) -> pd.Series:
+    name = blueprint.recipe.weight_column
+    if not name:
+        return pd.Series(1.0, train.index)
+    weights = train.get(METADATA_PREFIX + name)
+    if (
+        weights is None
+        or not pd.api.types.is_numeric_dtype(weights)
+        or weights.min() < 0
+        or not weights.any()
+    ):
+        raise UserError(f"The recipe's weight_column, '{name}', must be a column of weights from 0 up.")
+    return weights.astype(float).fillna(weights.mean())

@@ -1,0 +1,142 @@
+"""Posts in, token states out, whatever the backbone and however long the post."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+from msd_core.models.neural.device import pick_device
+from msd_core.models.recipe import Encoding
+
+Window = list[int]
+Tokens = list[Window]
+
+# Padded tokens in one pass of the backbone: enough to fill the hardware, few enough for a CPU's cache.
+_PASS_TOKENS = {"cpu": 2048, "mps": 4096, "cuda": 16384}
+# Past this many passes' worth of tokens, a training step recomputes activations and does not keep them.
+_KEPT_PASSES = 2
+
+
+@dataclass(frozen=True)
+class Encoded:
+    pooled: Tensor  # Posts × width.
+    states: list[Tensor]  # For each post, tokens × width; empty unless asked for.
+
+
+class Encoder(nn.Module):
+    def __init__(self, tokenizer: Any, model: Any, settings: Encoding) -> None:
+        super().__init__()
+        self.tokenizer, self.model, self.settings = tokenizer, model, settings
+        self.device = pick_device()
+        self.width: int = model.config.hidden_size
+        positions = getattr(model.config, "max_position_embeddings", settings.window)
+        # RoBERTa and its kin number their positions from just past the padding token.
+        padding = getattr(getattr(model, "embeddings", None), "padding_idx", None)
+        reserved = 0 if padding is None else padding + 1
+        self.window: int = min(settings.window, positions - reserved)
+        self._causal = any(getattr(module, "is_causal", False) is True for module in self.stack.modules())
+        self._prefix, self._suffix = self._boundary_tokens()
+        if self.device.name == "cpu" and self.device.bf16 and self.layers:
+            # On a CPU the fused kernel's bf16 backward pass is five times slower than plain products.
+            model.set_attn_implementation("eager")
+        self.to(self.device.name).eval()
+
+    @property
+    def stack(self) -> Any:
+        """The part of the model that reads."""
+        skip_decoder = self.model.config.is_encoder_decoder and not self.settings.decoder
+        return self.model.get_encoder() if skip_decoder else self.model
+
+    @property
+    def layers(self) -> list[nn.Module]:
+        """The transformer blocks, bottom first."""
+        depth = self.model.config.num_hidden_layers
+        lists = (module for module in self.stack.modules() if isinstance(module, nn.ModuleList))
+        return next((list(blocks) for blocks in lists if len(blocks) == depth), [])
+
+    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
+        """Each text as windows of near-equal length that together hold all of it."""
+        room = self.window - len(self._prefix) - len(self._suffix)
+        posts = []
+        for ids in self.tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]:
+            ids = ids[:room] if self.settings.long_posts == "cut" else ids
+            ids = ids or [self.tokenizer.unk_token_id or 0]
+            size = math.ceil(len(ids) / math.ceil(len(ids) / room))
+            posts.append([self._prefix + ids[i : i + size] + self._suffix for i in range(0, len(ids), size)])
+        return posts
+
+    def forward(self, posts: Sequence[Tokens], keep_states: bool = False) -> Encoded:
+        windows = [window for post in posts for window in post]
+        lengths = np.array([len(window) for window in windows])
+        recompute = torch.is_grad_enabled() and lengths.sum() > _KEPT_PASSES * _PASS_TOKENS[self.device.name]
+
+        pooled: list[Any] = [None] * len(windows)
+        states: list[Any] = [None] * len(windows)
+        with self.device.autocast():
+            for members in self._passes(lengths):
+                ids, mask = self._pad([windows[i] for i in members])
+                hidden = (
+                    checkpoint(self._read, ids, mask, use_reentrant=False)
+                    if recompute
+                    else self._read(ids, mask)
+                )
+                for row, (i, summary) in enumerate(zip(members, self._pool(hidden, mask), strict=True)):
+                    pooled[i] = summary
+                    states[i] = hidden[row, : lengths[i]] if keep_states else None
+
+        ends = np.cumsum([len(post) for post in posts])
+        spans = [slice(end - len(post), end) for post, end in zip(posts, ends, strict=True)]
+        return Encoded(
+            torch.stack([torch.stack(pooled[span]).mean(dim=0) for span in spans]),
+            [torch.cat(states[span]) for span in spans] if keep_states else [],
+        )
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def _boundary_tokens(self) -> tuple[Window, Window]:
+        sample = self.tokenizer("a", return_special_tokens_mask=True)
+        ids, special = sample["input_ids"], sample["special_tokens_mask"]
+        return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
+
+    def _passes(self, lengths: Any) -> Iterator[Any]:
+        """Groups of windows of like length, so that little is spent on padding."""
+        order = np.argsort(-lengths, kind="stable")
+        budget = _PASS_TOKENS[self.device.name]
+        while len(order):
+            longest = lengths[order[0]]
+            alike = np.count_nonzero(lengths[order] >= min(0.7 * longest, longest - 16))
+            size = math.ceil(alike / math.ceil(alike * longest / budget))
+            yield order[:size]
+            order = order[size:]
+
+    def _pad(self, windows: list[Window]) -> tuple[Tensor, Tensor]:
+        length = max(map(len, windows))
+        ids = np.full((len(windows), length), self.tokenizer.pad_token_id or 0)
+        mask = np.zeros_like(ids)
+        for row, window in enumerate(windows):
+            ids[row, : len(window)] = window
+            mask[row, : len(window)] = 1
+        return torch.from_numpy(ids).to(self.device.name), torch.from_numpy(mask).to(self.device.name)
+
+    def _read(self, ids: Tensor, mask: Tensor) -> Tensor:
+        layers = self.settings.pooled_layers
+        options = {"use_cache": False} if self._causal else {}
+        output = self.stack(input_ids=ids, attention_mask=mask, output_hidden_states=layers > 1, **options)
+        if layers == 1:
+            return output.last_hidden_state.float()
+        hidden = output.get("hidden_states") or output.decoder_hidden_states
+        return torch.stack([layer.float() for layer in hidden[-layers:]]).mean(dim=0)
+
+    def _pool(self, hidden: Tensor, mask: Tensor) -> Tensor:
+        if self.settings.pooling == "mean":
+            return (hidden * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+        # In a causal model, only the last token has seen the whole window.
+        return hidden[torch.arange(len(hidden)), mask.sum(dim=1) - 1] if self._causal else hidden[:, 0]

@@ -1,0 +1,68 @@
+"""A finished encoder's output, computed once for each post and shared by every head and epoch."""
+
+import os
+import tempfile
+import weakref
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from msd_core.models.neural.encoder import Encoder
+
+_POSTS_AT_ONCE = 64
+
+
+class StateCache:
+    """Pooled states stay in memory. Token states, 100 times the size, go to a nameless temporary file."""
+
+    def __init__(self, encoder: Encoder, keep_tokens: bool) -> None:
+        self.encoder = encoder
+        self._pooled: dict[str, Tensor] = {}
+        self._places: dict[str, tuple[int, int]] = {}
+        self._file = tempfile.TemporaryFile() if keep_tokens else None  # noqa: SIM115
+        if self._file:
+            weakref.finalize(self, self._file.close)
+
+    def read(self, texts: Sequence[str], report: Callable[[float], None]) -> None:
+        """Pass the texts that are new to the cache through the encoder."""
+        new = [text for text in dict.fromkeys(texts) if text not in self._pooled]
+        if not new:
+            return
+        posts = self.encoder.tokenize(new)
+        lengths = np.array([sum(map(len, post)) for post in posts])
+        order, done = np.argsort(-lengths, kind="stable"), 0
+        self.encoder.eval()
+        # One autocast block around all the passes, so that each weight is cast once.
+        with torch.no_grad(), self.encoder.device.autocast():
+            for start in range(0, len(new), _POSTS_AT_ONCE):
+                members = order[start : start + _POSTS_AT_ONCE]
+                encoded = self.encoder([posts[i] for i in members], keep_states=self._file is not None)
+                self._pooled.update(zip((new[i] for i in members), encoded.pooled, strict=True))
+                for i, states in zip(members, encoded.states, strict=False):
+                    self._store(new[i], states)
+                done += lengths[members].sum()
+                report(done / lengths.sum())
+
+    def pooled(self, texts: Sequence[str]) -> Tensor:
+        return torch.stack([self._pooled[text] for text in texts])
+
+    def lengths(self, texts: Sequence[str]) -> list[int]:
+        return [self._places[text][1] for text in texts]
+
+    def tokens(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """Posts × tokens × width states, padded with zeros, and each post's number of tokens."""
+        assert self._file is not None
+        lengths = self.lengths(texts)
+        states = np.zeros((len(texts), max(lengths), self.encoder.width), np.float16)
+        for row, text in enumerate(texts):
+            self._file.seek(self._places[text][0])
+            self._file.readinto(states[row, : lengths[row]].data)
+        device = self.encoder.device.name
+        return torch.from_numpy(states).to(device).float(), torch.tensor(lengths, device=device)
+
+    def _store(self, text: str, states: Tensor) -> None:
+        assert self._file is not None
+        self._places[text] = (self._file.seek(0, os.SEEK_END), len(states))
+        self._file.write(states.half().cpu().numpy().data)
