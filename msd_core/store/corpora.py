@@ -1,0 +1,85 @@
+"""Save and load corpora."""
+
+import hashlib
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as parquet
+from sqlalchemy import insert, select
+from sqlalchemy.exc import IntegrityError
+
+from msd_core.corpus.report import ImportReport
+from msd_core.errors import UserError
+from msd_core.schema import FACTORS, LABEL, METADATA_PREFIX
+from msd_core.store.folders import commit, folder_path, new_folder
+from msd_core.store.records import Corpus
+from msd_core.store.tables import corpora, versions
+from msd_core.store.workspace import Workspace
+
+_POSTS = "posts.parquet"
+
+
+class NameTakenError(UserError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"There is already a corpus named '{name}', and it was left as it is. Choose another name."
+        )
+
+
+def save_corpus(
+    workspace: Workspace, name: str, posts: pd.DataFrame, report: ImportReport, fictional: bool = False
+) -> Corpus:
+    with new_folder(workspace) as folder:
+        posts.to_parquet(folder / _POSTS)
+        version = {
+            "number": 1,
+            "folder": folder.name,
+            "fingerprint": _fingerprint(posts),
+            "report": report.model_dump(),
+            "created": datetime.now(UTC),
+        }
+        try:
+            with commit(workspace, folder) as connection:
+                corpus_id = connection.execute(
+                    insert(corpora).values(name=name, fictional=fictional)
+                ).lastrowid
+                version_id = connection.execute(
+                    insert(versions).values(corpus_id=corpus_id, **version)
+                ).lastrowid
+        except IntegrityError:
+            raise NameTakenError(name) from None
+    return all_versions(workspace)[version_id]
+
+
+def all_versions(workspace: Workspace) -> dict[int, Corpus]:
+    """Every version of every corpus, by the version's id, oldest first."""
+    columns = [column for column in versions.c if column.name not in ("id", "corpus_id")]
+    query = (
+        select(corpora, versions.c.id.label("version_id"), *columns).join(versions).order_by(versions.c.id)
+    )
+    with workspace.engine.connect() as connection:
+        return {
+            row["version_id"]: Corpus.model_validate({**row, "folder": folder_path(workspace, row["folder"])})
+            for row in connection.execute(query).mappings()
+        }
+
+
+def load_posts(corpus: Corpus, metadata: bool = False) -> pd.DataFrame:
+    """The frame that `msd_core.schema` describes. Metadata, often hundreds of columns, is optional."""
+    return _read(corpus.folder / _POSTS, metadata).copy(deep=False)
+
+
+@lru_cache(maxsize=6)
+def _read(path: Path, metadata: bool) -> pd.DataFrame:
+    names = [
+        name for name in parquet.read_schema(path).names if metadata or not name.startswith(METADATA_PREFIX)
+    ]
+    return pd.read_parquet(path, columns=names)
+
+
+def _fingerprint(posts: pd.DataFrame) -> str:
+    """A hash of the texts, labels and splits, in order. Equal corpora get the same one in any workspace."""
+    table = posts.filter(["text", LABEL, "split", "group", *FACTORS])
+    return hashlib.sha256(table.to_csv(index=False, lineterminator="\n").encode()).hexdigest()[:16]

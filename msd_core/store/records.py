@@ -1,0 +1,113 @@
+"""What the catalogue's rows are read as."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel
+
+from msd_core.corpus.report import ImportReport
+from msd_core.evaluation.metrics import Metrics
+from msd_core.evaluation.predictions import Rule
+from msd_core.models.catalogue import BACKBONES, MODELS
+from msd_core.models.interface import Blueprint
+
+# SQLite keeps no time zone. Every time in it is UTC.
+Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
+
+
+class Corpus(BaseModel, frozen=True):
+    """One version of a corpus."""
+
+    id: int
+    name: str
+    fictional: bool
+    version_id: int
+    number: int
+    folder: Path
+    fingerprint: str
+    report: ImportReport
+    created: Moment
+
+    def __hash__(self) -> int:
+        return hash(self.folder)
+
+
+class Facts(BaseModel, frozen=True):
+    """What is fixed about a trained model when it finishes."""
+
+    blueprint: Blueprint
+    rule: Rule
+    test: Metrics
+    collapsed: bool
+    seconds: float
+    planned_seconds: float
+    corpus_fingerprint: str
+    libraries: dict[str, str]
+
+
+class Run(BaseModel, frozen=True):
+    id: int
+    name: str
+    corpus: Corpus  # The version that it was trained on.
+    folder: Path
+    facts: Facts
+    created: Moment
+
+    def __hash__(self) -> int:
+        return hash(self.folder)
+
+    @property
+    def has_graph(self) -> bool:
+        return self.facts.rule.lambda_ is not None
+
+    @property
+    def title(self) -> str:
+        """The model in words, naming the backbone if it is not the model's own."""
+        blueprint = self.facts.blueprint
+        model = MODELS[blueprint.model]
+        source = blueprint.recipe.encoder.vectors or blueprint.backbone
+        if model.backbone is None or source is None or source == BACKBONES[model.backbone].source:
+            return model.title
+        return f"{model.title} on {Path(source).name}"
+
+
+class JobState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class LossPoint(BaseModel, frozen=True):
+    stage: str
+    step: int
+    loss: float
+
+
+class JobProgress(BaseModel, frozen=True):
+    stage: str = "Starting"
+    fraction: float = 0.0
+    seconds_left: float | None = None
+    losses: tuple[LossPoint, ...] = ()
+
+
+class Job(BaseModel, frozen=True):
+    id: int
+    kind: str
+    title: str
+    request: dict[str, Any]
+    heavy: bool  # Heavy jobs take turns; the others start at once.
+    state: JobState
+    pid: int | None
+    process_started: float | None
+    progress: JobProgress
+    error: str | None
+    dismissed: bool
+    created: Moment
+
+    @property
+    def active(self) -> bool:
+        return self.state in (JobState.WAITING, JobState.RUNNING)
