@@ -71,7 +71,9 @@ def build_corpus(
     }
     factors = [factor for factor in schema.FACTORS if factor in posts]
     posts = pd.concat([posts[_COLUMNS + factors], pd.DataFrame(metadata, index=posts.index)], axis="columns")
-    return BuiltCorpus(posts.reset_index(drop=True), _report(posts, rows, notices, redactions, columns))
+    return BuiltCorpus(
+        posts.reset_index(drop=True), _report(posts, rows, notices, options.redact, redactions, columns)
+    )
 
 
 def _gather(
@@ -160,6 +162,7 @@ def _report(
     posts: pd.DataFrame,
     rows: pd.DataFrame,
     notices: list[str],
+    redacted: bool,
     redactions: Counter[str],
     columns: dict[str, str],
 ) -> ImportReport:
@@ -173,6 +176,7 @@ def _report(
         skipped=[SkippedRow(row=row, reason=reason, file=file) for row, reason, file in skipped.to_numpy()],
         splits={name: int((posts["split"] == name).sum()) for name in schema.SPLITS},
         notices=notices,
+        redacted=redacted,
         redactions=dict(redactions),
         columns=columns,
     )

@@ -1,6 +1,7 @@
 """A table's rows as prepared posts: all that prediction needs, and the start of an import."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,12 @@ def read_posts(source: Source, options: ImportOptions, secret: bytes) -> pd.Data
     columns.require("text", "id", "thread", "author")
     posts = extract_posts(table.cells, columns.roles)
     return prepare_posts(posts.reset_index(drop=True), options.redact, secret, Counter())
+
+
+def typed_posts(texts: Sequence[str], redact: bool) -> pd.DataFrame:
+    """What `read_posts` would give for a file that held just these texts."""
+    posts = extract_posts(pd.DataFrame({"text": pd.array(texts, dtype="str")}).fillna(""), {"text": "text"})
+    return prepare_posts(posts, redact, b"", Counter())
 
 
 def role_cells(cells: pd.DataFrame, roles: dict[str, str], role: str) -> pd.Series:

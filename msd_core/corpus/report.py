@@ -21,5 +21,6 @@ class ImportReport(BaseModel):
     skipped: list[SkippedRow]
     splits: dict[str, int]
     notices: list[str]
+    redacted: bool
     redactions: dict[str, int]
     columns: dict[str, str]

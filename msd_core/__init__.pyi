@@ -1,0 +1,11 @@
+from .corpus.options import ImportOptions as ImportOptions
+from .errors import UserError as UserError
+from .store.workspace import open_workspace as open_workspace
+from .workspace.corpora import find_corpus as find_corpus
+from .workspace.corpora import import_corpus as import_corpus
+from .workspace.evaluating import evaluate as evaluate
+from .workspace.runs import find_run as find_run
+from .workspace.scoring import predict_file as predict_file
+from .workspace.scoring import predict_texts as predict_texts
+from .workspace.training import TrainingRequest as TrainingRequest
+from .workspace.training import train as train

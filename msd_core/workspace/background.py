@@ -1,0 +1,60 @@
+"""Start work in the background, and follow it."""
+
+from typing import Any
+
+from msd_core.jobs.processes import cancel, current_jobs, launch
+from msd_core.store.jobs import dismiss
+from msd_core.store.records import Corpus, Job, Run
+from msd_core.store.workspace import Workspace
+from msd_core.workspace.training import TrainingRequest, settle
+
+TRAINING, SCORING, STUDY = "training", "scoring", "study"
+
+
+def start_training(workspace: Workspace, request: TrainingRequest, demo: bool = False) -> int:
+    """Check the request now, and train in another process. Returns the job's id."""
+    order = settle(workspace, request)
+    settled = {
+        "version_id": order.corpus.version_id,
+        "blueprint": order.blueprint.model_dump(mode="json"),
+        "name": order.name,
+        "demo": demo,
+    }
+    return start_job(workspace, TRAINING, f"Training {order.name}", settled, bool(order.blueprint.backbone))
+
+
+def start_scoring(workspace: Workspace, run: Run, corpus: Corpus) -> int:
+    """Score another corpus with a run, unless that is under way already. Returns the job's id."""
+    if job := scoring_job(workspace, run, corpus):
+        return job.id
+    title = f"Scoring {corpus.name} with {run.name}"
+    return start_job(workspace, SCORING, title, _scoring(run, corpus), bool(run.facts.blueprint.backbone))
+
+
+def scoring_job(workspace: Workspace, run: Run, corpus: Corpus) -> Job | None:
+    """The job that is now scoring `corpus` with `run`, if any."""
+    return next(
+        (job for job in list_jobs(workspace) if job.active and job.request == _scoring(run, corpus)), None
+    )
+
+
+def start_job(workspace: Workspace, kind: str, title: str, request: dict[str, Any], heavy: bool) -> int:
+    return launch(workspace, "msd_core.workspace.worker", kind, title, request, heavy)
+
+
+def list_jobs(workspace: Workspace) -> list[Job]:
+    """Those not dismissed, oldest first."""
+    return current_jobs(workspace)
+
+
+def cancel_job(workspace: Workspace, job_id: int) -> None:
+    cancel(workspace, job_id)
+
+
+def dismiss_job(workspace: Workspace, job_id: int) -> None:
+    """Stop listing a job that has ended."""
+    dismiss(workspace, job_id)
+
+
+def _scoring(run: Run, corpus: Corpus) -> dict[str, Any]:
+    return {"run_id": run.id, "version_id": corpus.version_id}

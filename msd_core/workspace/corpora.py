@@ -1,0 +1,64 @@
+"""Import corpora, and find them again."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msd_core.corpus.building import build_corpus
+from msd_core.corpus.options import ImportOptions
+from msd_core.corpus.source import Source
+from msd_core.errors import UserError
+from msd_core.locations import ASSETS
+from msd_core.store.corpora import NameTakenError, all_versions, load_posts, save_corpus
+from msd_core.store.names import clean_name, name_key
+from msd_core.store.records import Corpus
+from msd_core.store.workspace import Workspace
+
+__all__ = ["DEMO", "File", "as_source", "find_corpus", "import_corpus", "list_corpora", "load_posts"]
+
+DEMO = "demo"
+
+File = Source | Path | str
+
+
+def as_source(file: File) -> Source:
+    return file if isinstance(file, Source) else Source.from_path(file)
+
+
+def import_corpus(
+    workspace: Workspace,
+    files: File | Sequence[File],
+    name: str,
+    test: File | None = None,
+    options: ImportOptions | None = None,
+) -> Corpus:
+    """Read, prepare, split and store the posts in `files`. What was done is in the corpus's `report`."""
+    name = clean_name(name)
+    if name_key(name) in {DEMO, *(name_key(corpus.name) for corpus in all_versions(workspace).values())}:
+        raise NameTakenError(name)
+    sources = [as_source(file) for file in ([files] if isinstance(files, File) else files)]
+    test_source = None if test is None else as_source(test)
+    built = build_corpus(sources, test_source, options or ImportOptions(), workspace.secret)
+    return save_corpus(workspace, name, built.posts, built.report)
+
+
+def list_corpora(workspace: Workspace) -> list[Corpus]:
+    """The latest version of each corpus, newest first. The demo is always there, and comes last."""
+    if not any(corpus.name == DEMO for corpus in _latest(workspace)):
+        built = build_corpus([as_source(ASSETS / "demo_posts.csv")], None, ImportOptions(), workspace.secret)
+        # Another process may have got there first.
+        with suppress(NameTakenError):
+            save_corpus(workspace, DEMO, built.posts, built.report, fictional=True)
+    return sorted(_latest(workspace), key=lambda corpus: (corpus.name == DEMO, -corpus.id))
+
+
+def find_corpus(workspace: Workspace, name: str) -> Corpus:
+    corpora = list_corpora(workspace)
+    for corpus in corpora:
+        if name_key(corpus.name) == name_key(name):
+            return corpus
+    raise UserError(f"There is no corpus named '{name}'. Choose from: {', '.join(c.name for c in corpora)}.")
+
+
+def _latest(workspace: Workspace) -> list[Corpus]:
+    return list({corpus.id: corpus for corpus in all_versions(workspace).values()}.values())

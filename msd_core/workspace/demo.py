@@ -1,0 +1,73 @@
+"""The runs that the demo corpus comes with."""
+
+import time
+
+from msd_core.jobs.processes import current_jobs
+from msd_core.models.catalogue import BACKBONES
+from msd_core.models.progress import Listener, Update
+from msd_core.store.records import Job, JobState, Run
+from msd_core.store.workspace import Workspace
+from msd_core.workspace.background import dismiss_job, list_jobs, start_training
+from msd_core.workspace.corpora import DEMO
+from msd_core.workspace.runs import list_runs
+from msd_core.workspace.training import TrainingRequest, carry_out, settle
+
+_FIRST_LAUNCH = (TrainingRequest("logreg", DEMO), TrainingRequest("minilm-gcn", DEMO))
+
+
+def start_demo(workspace: Workspace) -> None:
+    """Start training whichever of the demo's runs has never been made.
+
+    One that failed is tried again. One that the user cancelled, or deleted, is not.
+    """
+    for request in _FIRST_LAUNCH:
+        attempts = [
+            job for job in current_jobs(workspace, dismissed=True) if _is_demo_job(job, request.model)
+        ]
+        if any(job.state != JobState.FAILED for job in attempts):
+            continue
+        for job in attempts:
+            dismiss_job(workspace, job.id)
+        if _existing(workspace, request) is None:
+            start_training(workspace, request, demo=True)
+
+
+def prepare_demo(workspace: Workspace, backbone: str = "bert", listener: Listener | None = None) -> list[Run]:
+    """The demo's runs and a GCN on `backbone`, training in this process whichever are missing."""
+    if backbone in BACKBONES:
+        talk = TrainingRequest(f"{backbone}-gcn", DEMO)
+    else:
+        talk = TrainingRequest("bert-gcn", DEMO, backbone=backbone)
+    runs = []
+    for request in dict.fromkeys((*_FIRST_LAUNCH, talk)):
+        _wait_for(workspace, request.model, listener)
+        runs.append(
+            _existing(workspace, request) or carry_out(workspace, settle(workspace, request), listener)
+        )
+    return runs
+
+
+def _existing(workspace: Workspace, request: TrainingRequest) -> Run | None:
+    wanted = settle(workspace, request).blueprint
+    for run in list_runs(workspace):
+        made = run.facts.blueprint
+        same = (made.model, made.backbone, made.recipe.name) == (
+            wanted.model,
+            wanted.backbone,
+            wanted.recipe.name,
+        )
+        if same and run.corpus.name == DEMO:
+            return run
+    return None
+
+
+def _wait_for(workspace: Workspace, model: str, listener: Listener | None) -> None:
+    """Let the dashboard finish a run that it has begun."""
+    while job := next((job for job in list_jobs(workspace) if job.active and _is_demo_job(job, model)), None):
+        if listener:
+            listener(Update(job.progress.stage, job.progress.fraction, job.progress.seconds_left))
+        time.sleep(0.5)
+
+
+def _is_demo_job(job: Job, model: str) -> bool:
+    return bool(job.request.get("demo")) and job.request["blueprint"]["model"] == model

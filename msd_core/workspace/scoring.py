@@ -1,0 +1,65 @@
+"""Score new posts with a run's model: typed text, a file, or another corpus."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import pandas as pd
+
+from msd_core.corpus.options import ImportOptions
+from msd_core.corpus.posts import read_posts, typed_posts
+from msd_core.models.fitting import score_posts
+from msd_core.models.progress import Listener, Progress
+from msd_core.schema import OK
+from msd_core.store.corpora import load_posts
+from msd_core.store.records import Corpus, Run
+from msd_core.store.runs import load_classifier, save_scores
+from msd_core.store.workspace import Workspace
+from msd_core.workspace.corpora import File, as_source
+from msd_core.workspace.predictions import prediction_table, rule_at, with_predictions
+
+# Every visitor shares one copy of a model, and a tokenizer is not safe across threads.
+_MODEL_LOCK = threading.Lock()
+_loaded = lru_cache(maxsize=3)(load_classifier)
+
+
+def predict_texts(run: Run, texts: Sequence[str], lambda_: float | None = None) -> pd.DataFrame:
+    """A row for each text, with the columns of `predict_file`. The texts are not stored."""
+    return _predict(
+        run, typed_posts([texts] if isinstance(texts, str) else texts, _redacts(run)), lambda_, None
+    )
+
+
+def predict_file(
+    workspace: Workspace,
+    run: Run,
+    file: File,
+    lambda_: float | None = None,
+    options: ImportOptions | None = None,
+    listener: Listener | None = None,
+) -> pd.DataFrame:
+    """A row for each post in the file, in order. Where `status` is not "ok" it says why there is no score."""
+    options = replace(options or ImportOptions(), redact=_redacts(run))
+    return _predict(run, read_posts(as_source(file), options, workspace.secret), lambda_, listener)
+
+
+def score_corpus(workspace: Workspace, run: Run, corpus: Corpus, listener: Listener | None = None) -> None:
+    """Score another corpus and keep the result, for `load_predictions`."""
+    save_scores(workspace, run, corpus, score(run, load_posts(corpus), listener))
+
+
+def score(run: Run, posts: pd.DataFrame, listener: Listener | None = None) -> pd.DataFrame:
+    with _MODEL_LOCK:
+        return score_posts(_loaded(run), run.facts.blueprint, posts, Progress(listener))
+
+
+def _predict(run: Run, posts: pd.DataFrame, lambda_: float | None, listener: Listener | None) -> pd.DataFrame:
+    rule_at(run, lambda_)
+    rows = with_predictions(posts, score(run, posts[posts["status"] == OK], listener), run, lambda_)
+    return prediction_table(rows, run)
+
+
+def _redacts(run: Run) -> bool:
+    """New posts are prepared as the run's training posts were."""
+    return run.corpus.report.redacted

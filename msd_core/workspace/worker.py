@@ -1,0 +1,42 @@
+"""A job's process: `python -m msd_core.workspace.worker HOME JOB_ID`."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from msd_core.errors import UserError
+from msd_core.jobs.working import work
+from msd_core.models.interface import Blueprint
+from msd_core.models.progress import Listener
+from msd_core.store.corpora import all_versions
+from msd_core.store.runs import all_runs
+from msd_core.store.workspace import Workspace, open_workspace
+from msd_core.workspace.background import SCORING, TRAINING
+from msd_core.workspace.scoring import score_corpus
+from msd_core.workspace.training import Order, carry_out
+
+
+def _train(workspace: Workspace, request: dict[str, Any], listener: Listener) -> None:
+    corpus = all_versions(workspace)[request["version_id"]]
+    carry_out(
+        workspace, Order(corpus, Blueprint.model_validate(request["blueprint"]), request["name"]), listener
+    )
+
+
+def _score(workspace: Workspace, request: dict[str, Any], listener: Listener) -> None:
+    run = next((run for run in all_runs(workspace) if run.id == request["run_id"]), None)
+    if run is None:
+        raise UserError("Its run was deleted.")
+    score_corpus(workspace, run, all_versions(workspace)[request["version_id"]], listener)
+
+
+_TASKS: dict[str, Callable[[Workspace, dict[str, Any], Listener], None]] = {TRAINING: _train, SCORING: _score}
+
+
+def main(home: str, job_id: str) -> None:
+    workspace = open_workspace(home)
+    work(workspace, int(job_id), lambda job, listener: _TASKS[job.kind](workspace, job.request, listener))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
