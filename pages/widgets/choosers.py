@@ -1,0 +1,68 @@
+"""Choose a corpus and a run. A choice carries over between pages, and the URL holds its id."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import streamlit as st
+
+from msd_core.store.records import Corpus, Run
+from msd_core.store.workspace import Workspace
+from msd_core.workspace.corpora import list_corpora
+
+Record = TypeVar("Record", Corpus, Run)
+
+
+def choose_corpus(workspace: Workspace) -> Corpus:
+    """By default the corpus that was imported last."""
+    return _choose("Corpus", "corpus", list_corpora(workspace), _take_corpus)
+
+
+def choose_run(runs: Sequence[Run], label: str = "Run") -> Run:
+    """One of `runs`, which must not be empty; by default the first."""
+    return _choose(label, "run", runs, lambda run_id: _remember("run", run_id))
+
+
+def select_corpus(corpus: Corpus) -> None:
+    """Make `corpus` the choice on every page."""
+    _take_corpus(corpus.id)
+
+
+def select_run(run: Run) -> None:
+    """Make `run` and its corpus the choice on every page."""
+    _remember("corpus", run.corpus.id)
+    _remember("run", run.id)
+
+
+def _take_corpus(corpus_id: int) -> None:
+    _remember("corpus", corpus_id)
+    # The run was chosen for another corpus.
+    st.session_state.pop("chosen_run", None)
+    st.query_params.pop("run", None)
+
+
+def _remember(kind: str, record_id: int) -> None:
+    st.session_state[f"chosen_{kind}"] = st.query_params[kind] = str(record_id)
+
+
+def _choose(label: str, kind: str, records: Sequence[Record], take: Callable[[int], None]) -> Record:
+    by_id = {str(record.id): record for record in records}
+    linked, key = st.query_params.get(kind), f"{kind}_chooser"
+    # A link is a choice too. The id that this function put in the URL as a default is not.
+    if linked in by_id and linked != st.session_state.get(f"shown_{kind}"):
+        st.session_state[f"chosen_{kind}"] = linked
+    wanted = (linked, st.session_state.get(f"chosen_{kind}"), *by_id)
+    shown = next(record_id for record_id in wanted if record_id in by_id)
+
+    st.session_state[f"shown_{kind}"] = shown
+    if linked != shown:
+        st.query_params[kind] = shown
+    if st.session_state.get(key) != shown:
+        st.session_state[key] = shown
+    st.selectbox(
+        label,
+        list(by_id),
+        format_func=lambda record_id: by_id[record_id].name,
+        key=key,
+        on_change=lambda: take(int(st.session_state[key])),
+    )
+    return by_id[shown]

@@ -1,0 +1,32 @@
+"""Background jobs, on every page."""
+
+import streamlit as st
+
+from msd_core.locations import ASSETS
+from msd_core.store.records import JobState
+from msd_core.store.workspace import Workspace, open_workspace
+from msd_core.workspace.background import dismiss_job, list_jobs
+from pages.widgets.idle import is_idle
+from pages.widgets.notices import POLL_SECONDS, show_job
+
+
+def show_sidebar() -> None:
+    """A page that starts a job must do so in a callback, or rerun, for the sidebar to follow it."""
+    st.html(ASSETS / "widgets.css")
+    workspace = open_workspace()
+    active = {job.id for job in list_jobs(workspace) if job.active}
+    with st.sidebar:
+        st.fragment(_follow, run_every=POLL_SECONDS if active else None)(workspace, active)
+
+
+def _follow(workspace: Workspace, active_when_drawn: set[int]) -> None:
+    jobs = list_jobs(workspace)
+    if active_when_drawn and is_idle(asking=active_when_drawn != {job.id for job in jobs if job.active}):
+        st.rerun()
+    for job in jobs:
+        if job.active or job.state == JobState.FAILED:
+            with st.container(border=True, gap="xsmall"):
+                show_job(job)
+                if not job.active and st.button("Dismiss", key=f"dismiss_{job.id}", type="tertiary"):
+                    dismiss_job(workspace, job.id)
+                    st.rerun()
