@@ -24,7 +24,11 @@ def show_corpus_note(corpus: Corpus) -> None:
 
 def show_run_warnings(run: Run) -> None:
     if run.facts.collapsed:
-        _show_box("warning", f"{run.name}: {COLLAPSED}")
+        show_warning(f"{run.name}: {COLLAPSED}")
+
+
+def show_warning(message: str) -> None:
+    _show_box("warning", message)
 
 
 def show_problem(message: str) -> None:

@@ -22,7 +22,7 @@ def show_posts(frame: pd.DataFrame, key: str, highlight: str = "") -> None:
     """`frame` has `post_id` and `text`.
 
     It may also have `label`, `label_source`, the factors, `split`, `community`, `probability`, `flagged`,
-    `trained_on`, and a `note` to show with each post.
+    `trained_on`, and a `note` to show with each post. `highlight` is a pattern from `search_pattern`.
     """
     if frame.empty:
         st.caption("No posts.")
@@ -50,7 +50,16 @@ def show_posts(frame: pd.DataFrame, key: str, highlight: str = "") -> None:
         _scroll_to_top(page)
 
 
-def verdict_html(post: Post) -> str:
+def show_prediction(post: Post) -> None:
+    """A run's answer for one new post, given as a row of `predict_texts`."""
+    factors = "".join(
+        _tag(f"{title}: {percent(post[factor])}") for factor, title in FACTORS.items() if _has(post, factor)
+    )
+    footer = f'<footer class="msd-factors">Chance of each factor: {factors}</footer>' if factors else ""
+    st.html(_framed(post, f"<header>{_verdict(post)}</header>{footer}"))
+
+
+def _verdict(post: Post) -> str:
     """Whether a post is flagged, and its probability, as far as `post` says."""
     parts = []
     if _has(post, "flagged"):
@@ -65,18 +74,18 @@ def verdict_html(post: Post) -> str:
     return "".join(parts)
 
 
-def card_html(post: Post, content: str) -> str:
+def _framed(post: Post, content: str) -> str:
     colour = (STRESS if post["flagged"] else NO_STRESS) if _has(post, "flagged") else NEUTRAL
     return f'<article class="msd-post" style="--accent:{colour}">{content}</article>'
 
 
 def _card(post: Post, highlight: str) -> str:
-    head = verdict_html(post) + (_tag(post["note"]) if _has(post, "note") else "")
+    head = _verdict(post) + (_tag(post["note"]) if _has(post, "note") else "")
     facts = [post[name] for name in ("community", "post_id") if _has(post, name)]
     if _has(post, "split") and post["split"] in SPLITS:
         facts.append(f"{post['split']} split")
     where = "".join(f'<bdi class="msd-fact">{escape(str(fact))}</bdi>' for fact in facts)
-    return card_html(
+    return _framed(
         post,
         f"<header>{head}</header>"
         f'<p class="msd-text" dir="auto">{_marked(post["text"], highlight)}</p>'
@@ -96,7 +105,7 @@ def _labels(post: Post) -> str:
 
 
 def _marked(text: str, highlight: str) -> str:
-    pieces = re.split(f"({re.escape(highlight)})", text, flags=re.IGNORECASE) if highlight else [text]
+    pieces = re.split(f"({highlight})", text, flags=re.IGNORECASE) if highlight else [text]
     return "".join(f"<mark>{escape(p)}</mark>" if i % 2 else escape(p) for i, p in enumerate(pieces))
 
 

@@ -1,5 +1,28 @@
 """Numbers and codes, in words."""
 
+import re
+
+from msd_core.schema import FACTORS
+
+# The upload form's fields, by the command-line flags that the importer's messages name.
+IMPORT_FIELDS = {
+    "text": "Text column",
+    "label": "Label column",
+    "id": "Id column",
+    "thread": "Thread column",
+    "author": "Author column",
+    "split": "Split column",
+    "positive": "Label that means stress",
+    "test": "Test file",
+    "encoding": "Encoding",
+    "sheet": "Excel sheet",
+    "machine-labels": "Let model-labelled posts join train",
+    "subreddit": "Subreddits",
+    "since": "First day",
+    "until": "Last day",
+}
+_FLAG = re.compile(rf'(?<= )--({"|".join(IMPORT_FIELDS)})\b( "")?')
+
 SKIP_REASONS = {
     "empty": "It has no text",
     "deleted": "It was deleted or removed",
@@ -24,3 +47,17 @@ def percent(share: float) -> str:
     if 0 < share < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def figure(value: float | None) -> str:
+    """A metric, or a dash where it is undefined."""
+    return "–" if value is None else f"{value:.2f}"
+
+
+def without_flags(message: str) -> str:
+    """An importer's message, naming the form's fields where it named the command's flags."""
+    return _FLAG.sub(lambda flag: f"“{IMPORT_FIELDS[flag[1]]}”{' set to none' if flag[2] else ''}", message)
+
+
+def role_title(role: str) -> str:
+    return FACTORS.get(role, role.replace("_", " ").capitalize())

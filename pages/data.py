@@ -1,0 +1,73 @@
+"""Import posts, and see what a corpus holds."""
+
+import streamlit as st
+
+from msd_core.corpus.messages import counted
+from msd_core.figures.corpus import balance_figure, factors_figure, lengths_figure, splits_figure
+from msd_core.store.records import Corpus
+from msd_core.store.workspace import open_workspace
+from msd_core.workspace.describing import Description, describe_corpus
+from msd_core.workspace.exporting import export_posts
+from pages.widgets.choosers import choose_corpus
+from pages.widgets.downloads import offer_download
+from pages.widgets.import_report import show_import_report
+from pages.widgets.importing import JUST_IMPORTED, show_importer
+from pages.widgets.notices import show_corpus_note
+
+
+def show_success(corpus: Corpus) -> None:
+    st.success(f"Imported {counted(corpus.report.posts, 'post')}.", icon=":material/check_circle:")
+    with st.container(horizontal=True):
+        if corpus.report.splits["train"]:
+            st.page_link("pages/train.py", label="Train a model on them", icon=":material/model_training:")
+        st.page_link("pages/browse.py", label="Read and score them", icon=":material/forum:")
+
+
+def show_counts(corpus: Corpus, description: Description) -> None:
+    report = corpus.report
+    counts = {
+        "Posts": report.posts,
+        "Stress": report.positive,
+        "No stress": report.negative,
+        "Unlabelled": report.unlabelled,
+        "Median words": description.median_words,
+    }
+    for place, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
+        place.metric(label, f"{count:,}", border=True)
+    if description.model_labelled and not corpus.fictional:
+        st.caption(f"Model-labelled: {counted(description.model_labelled, 'post')}.")
+
+
+def show_charts(description: Description) -> None:
+    figures = [
+        balance_figure(description.splits),
+        splits_figure(description.splits),
+        lengths_figure(description.lengths),
+    ]
+    if not description.factors.empty:
+        figures.append(factors_figure(description.factors))
+    for place, figure in zip([*st.columns(2), *st.columns(2)], figures, strict=False):
+        place.container(border=True).plotly_chart(figure, config={"displayModeBar": False})
+
+
+workspace = open_workspace()
+
+st.title("Data")
+with st.container():
+    show_importer(workspace)
+
+left, right = st.columns(2, vertical_alignment="bottom")
+with left:
+    corpus = choose_corpus(workspace)
+with right:
+    offer_download("Download the posts", lambda: export_posts(corpus), f"corpus-{corpus.id}")
+fresh = st.session_state.get(JUST_IMPORTED) == corpus.id
+with st.container():
+    show_corpus_note(corpus)
+    if fresh:
+        show_success(corpus)
+
+description = describe_corpus(corpus)
+show_counts(corpus, description)
+show_import_report(corpus.report, expanded=fresh)
+show_charts(description)

@@ -1,0 +1,99 @@
+"""Choose what to train, with a plain line on each choice."""
+
+import streamlit as st
+
+from msd_core.models.catalogue import BACKBONES, HEADS, LINEAR, MODELS, Model
+from msd_core.models.recipe import DEFAULT_RECIPE, RECIPES
+from msd_core.store.records import Corpus
+from msd_core.workspace.training import TrainingRequest
+
+FAMILIES = {
+    "Language model": "Reads words in context. More accurate, and takes minutes or more.",
+    "Baseline": "A simple model to measure the others against. Most take seconds.",
+}
+BASELINE_LINES = {
+    "logreg": "Gives each word a weight for or against stress. A good first model.",
+    "naive-bayes": "Compares how often each word occurs with and without stress.",
+    "svm": "Finds the widest gap between the two classes' words.",
+    "random-forest": "Many decision trees vote, each asking which words are there.",
+    "adaboost": "Adds small rules one by one, each aimed at the mistakes so far.",
+    "mlp": "A small neural network over word counts.",
+    "bilstm": "Reads the words in order, both ways. It downloads MiniLM for its word vectors.",
+}
+BACKBONE_LINES = {
+    "minilm": "Small and fast: the one to start with on a laptop.",
+    "bert": "The standard encoder, and the one in the paper's BERT-GCN.",
+    "bert-large": "A BERT three times the size. Slow without a GPU.",
+    "roberta": "BERT's design, pretrained on more text. Often more accurate.",
+    "roberta-large": "A RoBERTa three times the size. Slow without a GPU.",
+    "electra": "BERT's size, pretrained to spot replaced words.",
+    "deberta": "Treats a word and its position separately. Slower than BERT.",
+    "longformer": "Built for long documents.",
+    "bart": "Pretrained to restore damaged text.",
+    "gpt2": "Reads left to right, and was pretrained to write.",
+}
+HEAD_LINES = {
+    "gcn": "Adds a graph of posts and their words, as in the paper. Gives you the λ slider.",
+    "gat": "The same graph, learning which words to attend to. Gives you the λ slider.",
+    LINEAR: "Decides straight from the backbone's summary of the post.",
+    "cnn": "Looks for telling phrases a few words long.",
+    "bigru": "Reads the backbone's output in order, both ways.",
+}
+
+
+def choose_training(corpus: Corpus) -> TrainingRequest:
+    family = st.radio(
+        "Kind of model",
+        FAMILIES,
+        captions=list(FAMILIES.values()),
+        horizontal=True,
+        key="train_family",
+        persist_state="session",
+    )
+    first, second, third = st.columns(3)
+    if family == "Baseline":
+        with first:
+            model = MODELS[
+                _choose("Model", BASELINE_LINES, {name: MODELS[name].title for name in BASELINE_LINES})
+            ]
+    else:
+        with first:
+            backbone = _choose(
+                "Backbone", BACKBONE_LINES, {name: entry.title for name, entry in BACKBONES.items()}
+            )
+        with second:
+            head = _choose("Head", HEAD_LINES, {LINEAR: "Linear", **HEADS})
+        model = MODELS[backbone if head == LINEAR else f"{backbone}-{head}"]
+    with second if family == "Baseline" else third:
+        recipe = _choose_recipe(model)
+
+    with st.expander("Advanced"):
+        first, second, third = st.columns(3)
+        name = first.text_input("Run name", placeholder="Automatic", key="train_name")
+        seed = second.number_input(
+            "Seed", 0, 2**32 - 1, help="The same seed repeats a run.", key="train_seed"
+        )
+        source = third.text_input(
+            "Backbone name or folder",
+            placeholder="The one chosen above",
+            help="A Hugging Face model name, or a folder on the machine that runs this dashboard.",
+            disabled=model.backbone is None,
+            key="train_source",
+        )
+    swapped = source.strip() if model.backbone else ""
+    return TrainingRequest(model.name, corpus.name, name.strip() or None, swapped or None, recipe, seed)
+
+
+def _choose_recipe(model: Model) -> str:
+    lines = {name: f"{line}." for name, line in RECIPES.items()}
+    if model.name in BASELINE_LINES:
+        lines = {DEFAULT_RECIPE: "Gives both classes the same weight.", "paper": "The paper's own settings."}
+    return _choose("Recipe", lines, {name: name.capitalize() for name in RECIPES})
+
+
+def _choose(label: str, lines: dict[str, str], titles: dict[str, str]) -> str:
+    choice = st.selectbox(
+        label, lines, format_func=titles.__getitem__, key=f"train_{label}", persist_state="session"
+    )
+    st.caption(lines[choice])
+    return choice
