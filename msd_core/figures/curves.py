@@ -1,0 +1,88 @@
+"""ROC and precision-recall curves, a line for each run and a dot at its threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import plotly.graph_objects as go
+
+from msd_core.evaluation.curves import ThresholdCurves
+from msd_core.evaluation.decision import Floats
+from msd_core.evaluation.metrics import Metrics
+from msd_core.figures.style import NEUTRAL, RUN_COLOURS, finish, plain
+
+_DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
+_RANGE = (-0.02, 1.02)
+_LONGEST_NAME = 40
+
+
+@dataclass(frozen=True)
+class RunCurves:
+    name: str
+    curves: ThresholdCurves
+    metrics: Metrics
+
+
+def run_colour(position: int) -> str:
+    return RUN_COLOURS[position % len(RUN_COLOURS)]
+
+
+def roc_figure(runs: Sequence[RunCurves]) -> go.Figure:
+    traces = []
+    for position, run in enumerate(runs):
+        counts = run.metrics.confusion
+        point = (counts.fp / (counts.fp + counts.tn), run.metrics.recall)
+        name = f"{_short(run.name)} (area {run.metrics.roc_auc:.3f})"
+        traces += _traces(position, name, run.curves.roc, point, "false alarms %{x:.3f}, recall %{y:.3f}")
+    return _figure([*traces, _chance(0, 1)], runs, "ROC curve", "False-alarm rate", "Recall")
+
+
+def precision_recall_figure(runs: Sequence[RunCurves]) -> go.Figure:
+    traces = []
+    for position, run in enumerate(runs):
+        point = (run.metrics.recall, run.metrics.precision)
+        name = f"{_short(run.name)} (average precision {run.curves.average_precision:.3f})"
+        hover = "recall %{x:.3f}, precision %{y:.3f}"
+        traces += _traces(position, name, run.curves.precision_recall, point, hover)
+    counts = runs[0].metrics.confusion
+    share = (counts.tp + counts.fn) / runs[0].metrics.n
+    return _figure([*traces, _chance(share, share)], runs, "Precision against recall", "Recall", "Precision")
+
+
+def _traces(
+    position: int, name: str, points: Floats, point: tuple[float | None, float | None], hover: str
+) -> list[go.Scatter]:
+    colour, dash = run_colour(position), _DASHES[position % len(_DASHES)]
+    shared = {"name": plain(name), "legendgroup": str(position), "hoverlabel": {"namelength": -1}}
+    return [
+        go.Scatter(
+            x=points[:, 0],
+            y=points[:, 1],
+            mode="lines",
+            line={"color": colour, "dash": dash, "width": 2.5},
+            hovertemplate=hover,
+            **shared,
+        ),
+        go.Scatter(
+            x=[point[0]],
+            y=[point[1]],
+            mode="markers",
+            marker={"color": colour, "size": 12},
+            showlegend=False,
+            hovertemplate=f"At its threshold: {hover}",
+            **shared,
+        ),
+    ]
+
+
+def _chance(start: float, end: float) -> go.Scatter:
+    line = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
+    return go.Scatter(x=[0, 1], y=[start, end], mode="lines", line=line, name="Guessing", hoverinfo="skip")
+
+
+def _figure(traces: list[go.Scatter], runs: Sequence[RunCurves], title: str, x: str, y: str) -> go.Figure:
+    figure = go.Figure(traces, layout={"xaxis": {"range": _RANGE}, "yaxis": {"range": _RANGE}})
+    return finish(figure, title, runs[0].metrics.n, x, y, height=420 + 20 * len(runs))
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"

@@ -1,0 +1,52 @@
+"""λ slider: re-mix a graph run's two branches, and watch the decisions change."""
+
+import streamlit as st
+
+from msd_core.schema import TEST, VALIDATION
+from msd_core.store.workspace import open_workspace
+from msd_core.workspace.ablation import retrained_lambdas
+from msd_core.workspace.mixing import explain_choice, graph_jobs, load_branches
+from msd_core.workspace.runs import list_runs
+from pages.widgets.choosers import choose_run
+from pages.widgets.mixer.component import show_mixer
+from pages.widgets.notices import show_corpus_note, show_jobs, show_run_warnings
+
+SPLIT_NAMES = {VALIDATION: "Validation", TEST: "Test (not for choosing λ)"}
+
+workspace = open_workspace()
+jobs = graph_jobs(workspace)
+runs = [run for run in list_runs(workspace) if run.has_graph]
+
+if not runs:
+    st.title("λ slider")
+    st.write(
+        "A graph run judges each post twice: by its own words (the **text branch**), and by the words that "
+        "it shares with other posts (the **graph branch**). λ sets how much each counts."
+    )
+    if any(job.active for job in jobs):
+        st.info("The slider appears here as soon as a graph run has trained.", icon=":material/hourglass:")
+    else:
+        st.info("There is no graph run yet. Train a model with a GCN head.", icon=":material/tune:")
+        st.page_link("pages/train.py", label="Go to Train", icon=":material/model_training:")
+    show_jobs(workspace, jobs)
+    st.stop()
+
+# One row, to leave the screen to the mixer.
+heading, chooser, splits = st.columns([2, 3, 4], vertical_alignment="bottom")
+heading.title("λ slider", anchor=False)
+with chooser:
+    run = choose_run(runs, "Graph run")
+split = splits.segmented_control(
+    "Posts", list(SPLIT_NAMES), format_func=SPLIT_NAMES.__getitem__, default=VALIDATION, required=True
+)
+
+branches = load_branches(workspace, run, split)
+if branches.posts.empty:
+    st.info("This split has no labelled post that the run did not train on.", icon=":material/info:")
+else:
+    retrained = retrained_lambdas(workspace, run, split)
+    show_mixer(run, split, branches, explain_choice(workspace, run), retrained)
+if branches.left_out:
+    st.caption(f"Posts left out because the run trained on the same text: {branches.left_out:,}.")
+show_run_warnings(run)
+show_corpus_note(run.corpus)

@@ -1,0 +1,54 @@
+"""Choose the runs to compare, and the corpus to compare them on. The URL holds their ids."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from msd_core.store.records import Corpus, Run
+
+_RUNS_AT_FIRST = 3
+
+
+def choose_runs(runs: Sequence[Run]) -> list[Run]:
+    """By default the last few runs on the newest run's corpus, oldest first. `runs` is newest first."""
+    by_id = {str(run.id): run for run in runs}
+    if "runs" in st.query_params:
+        wanted = st.query_params["runs"].split(",")
+    else:
+        latest = [str(run.id) for run in runs if run.corpus.id == runs[0].corpus.id][:_RUNS_AT_FIRST]
+        wanted = st.session_state.get("compared_runs") or latest[::-1]
+    chosen = [run_id for run_id in dict.fromkeys(wanted) if run_id in by_id]
+
+    st.session_state["compared_runs"] = chosen
+    if st.session_state.get("runs_chooser") != chosen:
+        st.session_state["runs_chooser"] = chosen
+    if st.query_params.get("runs") != ",".join(chosen):
+        st.query_params["runs"] = ",".join(chosen)
+    st.multiselect(
+        "Runs",
+        list(by_id),
+        format_func=lambda run_id: by_id[run_id].name,
+        key="runs_chooser",
+        on_change=lambda: st.query_params.update(runs=",".join(st.session_state["runs_chooser"])),
+        placeholder="Choose runs",
+        help="The others are measured against the first.",
+    )
+    return [by_id[run_id] for run_id in chosen]
+
+
+def choose_shared_corpus(corpora: Sequence[Corpus]) -> Corpus:
+    """By default the first. Only a choice that the user has made goes in the URL."""
+    by_id = {str(corpus.version_id): corpus for corpus in corpora}
+    linked = st.query_params.get("on", "")
+    shown = linked if linked in by_id else next(iter(by_id))
+    if st.session_state.get("shared_corpus_chooser") != shown:
+        st.session_state["shared_corpus_chooser"] = shown
+    st.selectbox(
+        "On the corpus",
+        list(by_id),
+        format_func=lambda version_id: by_id[version_id].name,
+        key="shared_corpus_chooser",
+        on_change=lambda: st.query_params.update(on=st.session_state["shared_corpus_chooser"]),
+        help="Its splits and labels are used. A run from another corpus is matched to it by text.",
+    )
+    return by_id[shown]

@@ -1,0 +1,119 @@
+"""A comparison's figures, as tables and in words. All are HTML, with users' names escaped."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import streamlit as st
+
+from msd_core.evaluation.bootstrap import Interval
+from msd_core.evaluation.comparison import Difference
+from msd_core.evaluation.metrics import Metrics
+from msd_core.figures.curves import run_colour
+from msd_core.figures.style import NEUTRAL
+from msd_core.schema import FACTORS
+from msd_core.workspace.comparing import ALWAYS_MAJORITY, Comparison, Entry
+
+_STRESS_CLASS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+_WEIGHTED = {f"weighted_{name}": title for name, title in _STRESS_CLASS.items()}
+_OVERALL = {"accuracy": "Accuracy", "roc_auc": "ROC area"}
+
+
+def run_name(name: str, colour: str) -> str:
+    return f'<span class="msd-run" style="--run:{colour}"><bdi>{escape(name)}</bdi></span>'
+
+
+def show_metrics(comparison: Comparison) -> None:
+    groups = {
+        "Stress class, with 95% intervals": _STRESS_CLASS,
+        "Weighted, as in the paper": _WEIGHTED,
+        "Overall": _OVERALL,
+    }
+    head = (
+        "<tr><td></td>"
+        + "".join(
+            f'<th scope="colgroup" colspan="{len(group)}">{name}</th>' for name, group in groups.items()
+        )
+        + f"</tr>{_header(['Run', *(title for group in groups.values() for title in group.values())])}"
+    )
+    rows = [
+        _row(run_name(entry.run.name, run_colour(position)), _settings(entry), entry.metrics, entry.intervals)
+        for position, entry in enumerate(comparison.entries)
+    ]
+    answer = "every post" if comparison.majority.recall else "no post"
+    rows.append(_row(run_name(ALWAYS_MAJORITY, NEUTRAL), f"Flags {answer}", comparison.majority, {}))
+    _show_table("Metrics", head, rows)
+
+
+def show_differences(comparison: Comparison) -> None:
+    first = run_name(comparison.entries[0].run.name, run_colour(0))
+    lines = [
+        f"<li>{_in_words(run_name(entry.run.name, run_colour(position)), first, entry.difference)}</li>"
+        for position, entry in enumerate(comparison.entries)
+        if entry.difference
+    ]
+    if lines:
+        st.html(f'<ul class="msd-differences">{"".join(lines)}</ul>')
+
+
+def show_factors(comparison: Comparison) -> None:
+    entries = {position: entry for position, entry in enumerate(comparison.entries) if entry.factors}
+    names = [run_name(entry.run.name, run_colour(position)) for position, entry in entries.items()]
+    rows = []
+    for factor, title in FACTORS.items():
+        found = [entry.factors.get(factor) for entry in entries.values()]
+        if any_run := next((metrics for metrics in found if metrics), None):
+            present = any_run.confusion.tp + any_run.confusion.fn
+            cells = "".join(map(_factor_cell, found))
+            rows.append(
+                f'<th scope="row">{title}<small>{present:,} of {any_run.n:,} posts</small></th>{cells}'
+            )
+    _show_table("F1 by factor", _header(["Factor", *names]), rows)
+
+
+def _in_words(name: str, first: str, difference: Difference) -> str:
+    low, high = difference.interval
+    if difference.is_clear:
+        verdict = f"{name} finds stress <b>{'better' if low > 0 else 'worse'}</b> than {first}."
+    else:
+        verdict = f"These posts <b>cannot tell</b> {name} from {first}."
+    figures = f"{difference.value:+.3f} (95% interval {low:+.3f} to {high:+.3f})".replace("-", "−")
+    return f"{verdict} <small>Paired difference in F1: {figures}</small>"
+
+
+def _settings(entry: Entry) -> str:
+    rule = entry.run.facts.rule
+    mixed = "" if rule.lambda_ is None else f" · λ {rule.lambda_:g}"
+    return f"{escape(entry.run.title)} · threshold {rule.threshold:g}{mixed}"
+
+
+def _row(name: str, about: str, metrics: Metrics, intervals: dict[str, Interval | None]) -> str:
+    cells = [f'<th scope="row">{name}<small>{about}</small></th>']
+    for metric in _STRESS_CLASS:
+        interval = intervals.get(metric)
+        bounds = f"<small>{interval[0]:.3f} to {interval[1]:.3f}</small>" if interval else ""
+        cells.append(f'<td class="msd-lead"><b>{_decimal(getattr(metrics, metric))}</b>{bounds}</td>')
+    cells += [f"<td>{_decimal(getattr(metrics, metric))}</td>" for metric in _WEIGHTED | _OVERALL]
+    return "".join(cells)
+
+
+def _factor_cell(metrics: Metrics | None) -> str:
+    if metrics is None:
+        return "<td>–</td>"
+    parts = f"precision {_decimal(metrics.precision)} · recall {_decimal(metrics.recall)}"
+    return f"<td><b>F1 {_decimal(metrics.f1)}</b><small>{parts}</small></td>"
+
+
+def _decimal(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}"
+
+
+def _header(titles: Iterable[str]) -> str:
+    return "<tr>" + "".join(f'<th scope="col">{title}</th>' for title in titles) + "</tr>"
+
+
+def _show_table(label: str, head: str, rows: Sequence[str]) -> None:
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    st.html(
+        f'<div class="msd-figures" role="region" aria-label="{label}" tabindex="0">'
+        f"<table><thead>{head}</thead><tbody>{body}</tbody></table></div>"
+    )

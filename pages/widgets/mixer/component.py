@@ -1,0 +1,99 @@
+"""Mounts the mixer, and scores the post that is typed into it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from msd_core.errors import UserError
+from msd_core.evaluation.decision import PAPER_LAMBDA
+from msd_core.figures import style
+from msd_core.schema import LABEL, OK
+from msd_core.store.records import Run
+from msd_core.workspace.mixing import Branches
+from msd_core.workspace.scoring import predict_texts
+
+_FOLDER = Path(__file__).parent
+_KEY = "mixer"
+# Every post travels to the browser, so a very long one is cut.
+_LONGEST_TEXT = 1500
+_COLOURS = {
+    "stress": style.STRESS,
+    "no-stress": style.NO_STRESS,
+    "text": style.TEXT_BRANCH,
+    "graph": style.GRAPH_BRANCH,
+    "fixed": style.FIXED,
+    "broken": style.BROKEN,
+}
+
+_mount = st.components.v2.component(
+    "mixer",
+    html=(_FOLDER / "mixer.html").read_text(encoding="utf-8"),
+    css=(_FOLDER / "mixer.css").read_text(encoding="utf-8"),
+    # An inline component is one module, which can import no other. So the scripts are joined, in one scope.
+    js="\n".join(script.read_text(encoding="utf-8") for script in sorted(_FOLDER.glob("*.js"))),
+)
+
+
+def show_mixer(
+    run: Run,
+    split: str,
+    branches: Branches,
+    choice: str,
+    retrained: Sequence[tuple[float, float, float | None]] = (),
+) -> None:
+    """`choice` says how the run came by its λ. `retrained` holds (λ, mean F1, standard deviation)."""
+    posts, texts = branches.posts, branches.posts["text"]
+    data = {
+        "run": run.folder.name,
+        "split": split,
+        "lambda": run.facts.rule.lambda_,
+        "threshold": run.facts.rule.threshold,
+        "marks": _marks(run),
+        "choice": choice,
+        "curve": [(lambda_, None if pd.isna(f1) else f1) for lambda_, f1 in branches.curve.items()],
+        "retrained": list(retrained),
+        "colours": _COLOURS,
+        "typed": _typed(run),
+        "posts": {
+            "ids": posts["post_id"].tolist(),
+            "texts": texts.mask(texts.str.len() > _LONGEST_TEXT, texts.str[:_LONGEST_TEXT] + "…").tolist(),
+            "labels": posts[LABEL].tolist(),
+            "pText": posts["p_text"].tolist(),
+            "pGraph": posts["p_graph"].tolist(),
+        },
+    }
+    _mount(key=_KEY, data=data, on_typed_change=lambda: None)
+
+
+def _marks(run: Run) -> list[dict[str, Any]]:
+    own = "Validation's choice" if run.facts.blueprint.recipe.decision.choose else "Fixed by the recipe"
+    return [{"name": "Paper's", "lambda": PAPER_LAMBDA}, {"name": own, "lambda": run.facts.rule.lambda_}]
+
+
+def _typed(run: Run) -> dict[str, Any] | None:
+    """The answer to the last typed post. It is kept for this session only, so that a rerun scores nothing."""
+    typed = st.session_state.get(_KEY, {}).get("typed")
+    if not typed:
+        return None
+    asked = (run.folder, typed["request"])
+    if st.session_state.get("mixer_asked") != asked:
+        st.session_state.update(mixer_answer=_score(run, typed["text"]), mixer_asked=asked)
+    return {"request": typed["request"], **st.session_state["mixer_answer"]}
+
+
+def _score(run: Run, text: str) -> dict[str, Any]:
+    if not text.strip():
+        return {}
+    try:
+        post = predict_texts(run, [text]).iloc[0]
+    except UserError as error:
+        return {"note": str(error)}
+    if post["status"] != OK:
+        return {"note": f"This cannot be scored ({post['status'].replace('_', ' ')})."}
+    return {
+        "scores": {"pText": float(post["p_text"]), "pGraph": float(post["p_graph"])},
+        "note": "The run trained on this post." if post["trained_on"] else "",
+    }
