@@ -1,12 +1,13 @@
 """Keeps posts out of the server's log."""
 
 import logging
-import traceback
 from typing import Any
+
+from msd_core.errors import without_message
 
 
 def withhold_exception_messages() -> None:
-    """Log where an exception was raised and its type, but not its message, in which libraries quote values.
+    """Log exceptions without their messages.
 
     Streamlit's loggers each have a handler of their own, so only the record factory sees every record.
     """
@@ -15,12 +16,7 @@ def withhold_exception_messages() -> None:
     def make_private_record(*args: Any, **kwargs: Any) -> logging.LogRecord:
         record = make_record(*args, **kwargs)
         if record.exc_info and (error := record.exc_info[1]):
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            record.exc_info = None
-            record.exc_text = (
-                f"Traceback (most recent call last):\n{frames}"
-                f"{type(error).__name__} (message withheld: it may quote a post)"
-            )
+            record.exc_info, record.exc_text = None, without_message(error)
         return record
 
     logging.setLogRecordFactory(make_private_record)

@@ -1,0 +1,30 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def _column(flag: str, holding: str) -> Any:
+    return typer.Option(flag, metavar="COL", help=f"The column that holds {holding}.")
+
+
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's name.")]
+Corpus = Annotated[str, typer.Option("--corpus", metavar="CORPUS", help="A corpus's name, such as demo.")]
+Out = Annotated[Path, typer.Option("--out", metavar="FILE", help="CSV, TSV, XLSX, JSON, JSONL or Parquet.")]
+Lambda = Annotated[
+    float | None, typer.Option("--lambda", metavar="X", help="Re-mix a graph run at this λ, from 0 to 1.")
+]
+Backbone = Annotated[
+    str | None, typer.Option("--backbone", metavar="ID", help="Another backbone: a hub name or a folder.")
+]
+
+Text = Annotated[str | None, _column("--text", "the posts")]
+Label = Annotated[str | None, _column("--label", 'the labels; "" for none')]
+Id = Annotated[str | None, _column("--id", "each post's id")]
+Thread = Annotated[str | None, _column("--thread", 'the thread; "" for none')]
+Author = Annotated[str | None, _column("--author", 'the author; "" for none')]
+Split = Annotated[str | None, _column("--split", 'your own split; "" for none')]
+Encoding = Annotated[str | None, typer.Option("--encoding", metavar="ENC", help="The file's text encoding.")]
+Sheet = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet to read.")]

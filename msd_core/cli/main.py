@@ -1,0 +1,79 @@
+"""The list of commands, and how they end."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from msd_core.cli import corpora, dashboard, runs, scoring, training
+from msd_core.errors import UserError, without_message
+
+
+def _group(summary: str) -> typer.Typer:
+    return typer.Typer(help=summary, rich_markup_mode=None, no_args_is_help=True)
+
+
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("serve")(dashboard.serve)
+app.command("import")(corpora.import_files)
+app.command("corpora")(corpora.list_all)
+app.command("graph")(corpora.graph)
+app.command("models")(training.models)
+app.command("train")(training.train)
+app.command("study")(training.study)
+app.command("evaluate")(scoring.evaluate)
+app.command("predict")(scoring.predict)
+
+app.add_typer(runs_group := _group("List, rename and delete runs."), name="runs")
+runs_group.command("list")(runs.list_all)
+runs_group.command("rename")(runs.rename)
+runs_group.command("delete")(runs.delete)
+
+app.add_typer(export_group := _group("Write posts or predictions to a file."), name="export")
+export_group.command("posts")(corpora.export)
+export_group.command("predictions")(runs.export)
+
+app.add_typer(demo_group := _group("The fictional demo corpus."), name="demo")
+demo_group.command("prepare")(dashboard.prepare)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(version("minority-stress-dashboard"))
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    port: dashboard.Port = None,
+    host: dashboard.Host = dashboard.LOOPBACK,
+    browser: dashboard.Browser = True,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Detect minority stress in social-media posts. With no command, start the dashboard.
+
+    Everything is kept in the folder $MSD_HOME, by default your user data folder.
+    """
+    if context.invoked_subcommand is None:
+        dashboard.serve(port, host, browser)
+    elif (port, host, browser) != (None, dashboard.LOOPBACK, True):
+        raise UserError("Put --port, --host and --no-browser after `msd serve`.")
+
+
+def main() -> None:
+    try:
+        app(prog_name="msd")
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except Exception as error:
+        sys.exit(without_message(error))

@@ -1,0 +1,101 @@
+"""`msd evaluate` and `msd predict`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import msd_core
+from msd_core.cli import flags
+from msd_core.cli.output import Json, columns, figure, notify, notify_about, progress_bar, show
+from msd_core.errors import UserError
+from msd_core.schema import FACTORS, OK, TEST
+
+if TYPE_CHECKING:
+    from msd_core.workspace.evaluating import Evaluation
+
+_TITLES = {
+    "precision": "Stress precision",
+    "recall": "Stress recall",
+    "f1": "Stress F1",
+    "weighted_f1": "Weighted F1",
+    "macro_f1": "Macro F1",
+    "accuracy": "Accuracy",
+    "roc_auc": "ROC AUC",
+}
+
+
+def evaluate(
+    run: flags.Run,
+    corpus: Annotated[str | None, typer.Option(metavar="OTHER", help="Measure on another corpus.")] = None,
+    split: Annotated[str, typer.Option(metavar="NAME", help="validation, test, train or all.")] = TEST,
+    lambda_: flags.Lambda = None,
+    as_json: Json = False,
+) -> None:
+    """Measure a run, leaving out any post that it trained on."""
+    workspace = msd_core.open_workspace()
+    found = msd_core.find_run(workspace, run)
+    other = None if corpus is None else msd_core.find_corpus(workspace, corpus)
+    with progress_bar() as listener:
+        evaluation = msd_core.evaluate(workspace, found, other, split, lambda_, listener)
+    notify_about(found)
+    if evaluation.left_out:
+        notify(f"Left out, because the run trained on them: {evaluation.left_out:,} posts.")
+    show(as_json, evaluation.as_dict(), describe(evaluation))
+
+
+def predict(
+    run: flags.Run,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of posts.")],
+    out: flags.Out,
+    lambda_: flags.Lambda = None,
+    text: flags.Text = None,
+    id_column: flags.Id = None,
+    thread: flags.Thread = None,
+    author: flags.Author = None,
+    encoding: flags.Encoding = None,
+    sheet: flags.Sheet = None,
+    as_json: Json = False,
+) -> None:
+    """Score a file of posts: one row out for each row in, in order."""
+    from msd_core.corpus.writing import check_destination, write_table
+
+    check_destination(out)
+    if out.exists() and file.exists() and out.samefile(file):
+        raise UserError("--out names the file of posts, which would be lost. Choose another name.")
+    workspace = msd_core.open_workspace()
+    found = msd_core.find_run(workspace, run)
+    options = msd_core.ImportOptions(
+        text=text, id=id_column, thread=thread, author=author, encoding=encoding, sheet=sheet
+    )
+    with progress_bar() as listener:
+        table = msd_core.predict_file(workspace, found, file, lambda_, options, listener)
+    write_table(table, out)
+    notify_about(found)
+    scored, flagged = int((table["status"] == OK).sum()), int(table["flagged"].sum())
+    show(
+        as_json,
+        {"posts": len(table), "scored": scored, "flagged": flagged, "out": str(out)},
+        f"Wrote {len(table):,} rows to {out}: {scored:,} scored, {flagged:,} of them flagged by the model.",
+    )
+
+
+def describe(evaluation: "Evaluation") -> str:
+    metrics, counts = evaluation.metrics, evaluation.metrics.confusion
+    rows = [
+        (
+            title,
+            figure(getattr(metrics, name)),
+            "(95%: {:.3f} to {:.3f})".format(*interval) if interval else "",
+        )
+        for name, title in _TITLES.items()
+        for interval in [evaluation.intervals.get(name)]
+    ]
+    rows += [
+        (f"{FACTORS[factor]} F1", figure(measured.f1), "") for factor, measured in evaluation.factors.items()
+    ]
+    mixing = "" if metrics.lambda_ is None else f", lambda {metrics.lambda_:g}"
+    return (
+        f"{columns(rows)}\nn = {metrics.n:,}, threshold {metrics.threshold:g}{mixing}: {counts.tp:,} found, "
+        f"{counts.fn:,} missed, {counts.fp:,} flagged wrongly, {counts.tn:,} rightly passed."
+    )
