@@ -27,9 +27,12 @@ def check_destination(path: Path) -> None:
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
-    """Write the whole file or nothing, readable by its owner alone."""
     check_destination(path)
-    content = table_bytes(frame, path.suffix)
+    write_file(table_bytes(frame, path.suffix), path)
+
+
+def write_file(content: bytes, path: Path) -> None:
+    """Write the whole file or nothing, readable by its owner alone."""
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".msd-") as folder:
             draft = Path(folder, "draft")

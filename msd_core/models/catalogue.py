@@ -100,6 +100,17 @@ def backbone_source(model: Model, swapped: str | None) -> str | None:
     return BACKBONES[source].source if source in BACKBONES else source
 
 
+def blueprint_title(blueprint: Blueprint) -> str:
+    """The model in words, naming the backbone if it is not the model's own."""
+    model = MODELS[blueprint.model]
+    source = blueprint.recipe.encoder.vectors or blueprint.backbone
+    if model.backbone is None or source is None or source == BACKBONES[model.backbone].source:
+        return model.title
+    if model.head == LINEAR:
+        return Path(source).name
+    return f"{HEADS.get(str(model.head), model.title)} on {Path(source).name}"
+
+
 def classifier_type(blueprint: Blueprint) -> type[Classifier]:
     if blueprint.model in BASELINES:
         from msd_core.models.baselines import TfidfClassifier

@@ -51,7 +51,11 @@ def draw_blueprint(
 
 
 def fit_model(
-    blueprint: Blueprint, posts: pd.DataFrame, progress: Progress, shared: dict[str, Any] | None = None
+    blueprint: Blueprint,
+    posts: pd.DataFrame,
+    progress: Progress,
+    shared: dict[str, Any] | None = None,
+    held_out_only: bool = False,
 ) -> Fitted:
     """The model sees the labels of train and validation only. `shared` is as in `TrainingData`."""
     train, validation = posts["split"] == TRAIN, posts["split"] == VALIDATION
@@ -64,16 +68,16 @@ def fit_model(
     )
     classifier = classifier_type(blueprint)(blueprint)
     classifier.fit(data, progress)
-    scores = score_posts(classifier, blueprint, posts, progress)
+    held_out = validation | (posts["split"] == TEST)
+    scores = score_posts(classifier, blueprint, posts[held_out] if held_out_only else posts, progress)
+    scores = scores.reindex(posts.index)
 
     decision = blueprint.recipe.decision
     has_graph = MODELS[blueprint.model].has_graph
     rule = Rule(threshold=decision.threshold, lambda_=decision.lambda_ if has_graph else None)
     if decision.choose:
         rule = choose_rule(posts.loc[validation, [LABEL, "group"]].join(scores), rule)
-    answers = flag(
-        raw_probability(scores[validation | (posts["split"] == TEST)], rule.lambda_), rule.threshold
-    )
+    answers = flag(raw_probability(scores[held_out], rule.lambda_), rule.threshold)
     return Fitted(classifier, scores, rule, collapsed=bool(answers.all() or not answers.any()))
 
 

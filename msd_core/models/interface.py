@@ -1,5 +1,6 @@
 """The one interface that every model has."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -23,6 +24,11 @@ class Blueprint(BaseModel, frozen=True):
     recipe: Recipe
     seed: int
     targets: tuple[str, ...]  # The label's column, then any factors'.
+
+    def key(self) -> str:
+        """A hash that is equal for blueprints that train alike, whatever their recipes are called."""
+        settings = self.model_dump_json(exclude={"recipe": {"name"}}, exclude_defaults=True)
+        return hashlib.sha256(settings.encode()).hexdigest()
 
     def text_stage(self) -> str:
         """A key that is equal for blueprints whose encoder and linear head train alike."""

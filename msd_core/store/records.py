@@ -10,8 +10,9 @@ from pydantic import AfterValidator, BaseModel
 from msd_core.corpus.report import ImportReport
 from msd_core.evaluation.metrics import Metrics
 from msd_core.evaluation.predictions import Rule
-from msd_core.models.catalogue import BACKBONES, MODELS
+from msd_core.models.catalogue import blueprint_title
 from msd_core.models.interface import Blueprint
+from msd_core.study.design import Design
 
 # SQLite keeps no time zone. Every time in it is UTC.
 Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
@@ -64,13 +65,19 @@ class Run(BaseModel, frozen=True):
 
     @property
     def title(self) -> str:
-        """The model in words, naming the backbone if it is not the model's own."""
-        blueprint = self.facts.blueprint
-        model = MODELS[blueprint.model]
-        source = blueprint.recipe.encoder.vectors or blueprint.backbone
-        if model.backbone is None or source is None or source == BACKBONES[model.backbone].source:
-            return model.title
-        return f"{model.title} on {Path(source).name}"
+        return blueprint_title(self.facts.blueprint)
+
+
+class Study(BaseModel, frozen=True):
+    id: int
+    corpus: Corpus
+    design: Design
+    created: Moment
+
+
+class StoredCell(BaseModel, frozen=True):
+    folder: Path
+    facts: Facts
 
 
 class JobState(StrEnum):

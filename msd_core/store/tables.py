@@ -63,12 +63,12 @@ scorings = Table(
     Column("folder", String, nullable=False),
 )
 
-# One model and seed of a study. The key is a hash of all that decides its result.
+# One model and seed of a study. The key is its blueprint's.
 cells = Table(
     "cells",
     metadata,
     Column("key", String, primary_key=True),
-    Column("version_id", ForeignKey("versions.id"), nullable=False),
+    Column("version_id", ForeignKey("versions.id"), primary_key=True),
     Column("folder", String, nullable=False),
     Column("facts", JSON, nullable=False),
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 from msd_core.jobs.processes import cancel, current_jobs, launch
 from msd_core.store.jobs import dismiss
-from msd_core.store.records import Corpus, Job, Run
+from msd_core.store.records import Corpus, Job, Run, Study
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.training import TrainingRequest, settle
 
@@ -20,7 +20,7 @@ def start_training(workspace: Workspace, request: TrainingRequest, demo: bool = 
         "name": order.name,
         "demo": demo,
     }
-    return start_job(workspace, TRAINING, f"Training {order.name}", settled, bool(order.blueprint.backbone))
+    return _start(workspace, TRAINING, f"Training {order.name}", settled, bool(order.blueprint.backbone))
 
 
 def start_scoring(workspace: Workspace, run: Run, corpus: Corpus) -> int:
@@ -28,7 +28,7 @@ def start_scoring(workspace: Workspace, run: Run, corpus: Corpus) -> int:
     if job := scoring_job(workspace, run, corpus):
         return job.id
     title = f"Scoring {corpus.name} with {run.name}"
-    return start_job(workspace, SCORING, title, _scoring(run, corpus), bool(run.facts.blueprint.backbone))
+    return _start(workspace, SCORING, title, _scoring(run, corpus), bool(run.facts.blueprint.backbone))
 
 
 def scoring_job(workspace: Workspace, run: Run, corpus: Corpus) -> Job | None:
@@ -38,7 +38,22 @@ def scoring_job(workspace: Workspace, run: Run, corpus: Corpus) -> Job | None:
     )
 
 
-def start_job(workspace: Workspace, kind: str, title: str, request: dict[str, Any], heavy: bool) -> int:
+def start_study(workspace: Workspace, study: Study, keep_runs: bool = False) -> int:
+    """Train a study's unfinished cells, unless that is under way already. Returns the job's id."""
+    if job := study_job(workspace, study):
+        return job.id
+    request = {"study_id": study.id, "keep_runs": keep_runs}
+    return _start(workspace, STUDY, f"Study {study.id} on {study.corpus.name}", request, heavy=True)
+
+
+def study_job(workspace: Workspace, study: Study) -> Job | None:
+    """The job that is now working on `study`, if any."""
+    return next(
+        (job for job in list_jobs(workspace) if job.active and job.request.get("study_id") == study.id), None
+    )
+
+
+def _start(workspace: Workspace, kind: str, title: str, request: dict[str, Any], heavy: bool) -> int:
     return launch(workspace, "msd_core.workspace.worker", kind, title, request, heavy)
 
 

@@ -7,8 +7,6 @@ from importlib.metadata import version
 from statistics import median
 from typing import Any
 
-import pandas as pd
-
 from msd_core.evaluation.predictions import measure_scores
 from msd_core.models.costs import plan
 from msd_core.models.fitting import Fitted, draw_blueprint, fit_model
@@ -56,10 +54,15 @@ def settle(workspace: Workspace, request: TrainingRequest) -> Order:
     corpus = find_corpus(workspace, request.corpus)
     posts = load_posts(corpus, metadata=True)
     blueprint = draw_blueprint(request.model, request.backbone, request.recipe, request.seed, posts)
-    if request.name is not None:
-        return Order(corpus, blueprint, check_run_name(workspace, request.name))
-    recipe = "" if request.recipe == DEFAULT_RECIPE else f"-{blueprint.recipe.name}"
-    return Order(corpus, blueprint, f"{corpus.name[: LONGEST_NAME // 2]}-{blueprint.model}{recipe}")
+    name = (
+        default_name(corpus, blueprint) if request.name is None else check_run_name(workspace, request.name)
+    )
+    return Order(corpus, blueprint, name)
+
+
+def default_name(corpus: Corpus, blueprint: Blueprint) -> str:
+    recipe = "" if blueprint.recipe.name == DEFAULT_RECIPE else f"-{blueprint.recipe.name}"
+    return f"{corpus.name[: LONGEST_NAME // 2]}-{blueprint.model}{recipe}"[:LONGEST_NAME]
 
 
 def carry_out(workspace: Workspace, order: Order, listener: Listener | None = None) -> Run:
@@ -71,14 +74,13 @@ def fit_with_facts(
     corpus: Corpus,
     blueprint: Blueprint,
     listener: Listener | None,
-    posts: pd.DataFrame | None = None,
     shared: dict[str, Any] | None = None,
+    held_out_only: bool = False,
 ) -> tuple[Fitted, Facts]:
-    """Fit on `posts`, by default the whole corpus."""
-    posts = load_posts(corpus, metadata=True) if posts is None else posts
+    posts = load_posts(corpus, metadata=True)
     stages = plan(blueprint, posts)
     started = time.monotonic()
-    fitted = fit_model(blueprint, posts, Progress(listener, stages), shared)
+    fitted = fit_model(blueprint, posts, Progress(listener, stages), shared, held_out_only)
     return fitted, Facts(
         blueprint=blueprint,
         rule=fitted.rule,

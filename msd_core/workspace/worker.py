@@ -11,8 +11,9 @@ from msd_core.models.progress import Listener
 from msd_core.store.corpora import all_versions
 from msd_core.store.runs import all_runs
 from msd_core.store.workspace import Workspace, open_workspace
-from msd_core.workspace.background import SCORING, TRAINING
+from msd_core.workspace.background import SCORING, STUDY, TRAINING
 from msd_core.workspace.scoring import score_corpus
+from msd_core.workspace.studies import list_studies, run_study
 from msd_core.workspace.training import Order, carry_out
 
 
@@ -30,7 +31,17 @@ def _score(workspace: Workspace, request: dict[str, Any], listener: Listener) ->
     score_corpus(workspace, run, all_versions(workspace)[request["version_id"]], listener)
 
 
-_TASKS: dict[str, Callable[[Workspace, dict[str, Any], Listener], None]] = {TRAINING: _train, SCORING: _score}
+def _study(workspace: Workspace, request: dict[str, Any], listener: Listener) -> None:
+    study = next(study for study in list_studies(workspace) if study.id == request["study_id"])
+    if failed := run_study(workspace, study, request["keep_runs"], listener).failed:
+        raise UserError(" ".join(f"{name} was not trained. {reason}" for name, reason in failed.items()))
+
+
+_TASKS: dict[str, Callable[[Workspace, dict[str, Any], Listener], None]] = {
+    TRAINING: _train,
+    SCORING: _score,
+    STUDY: _study,
+}
 
 
 def main(home: str, job_id: str) -> None:

@@ -46,7 +46,7 @@ def upgrade() -> None:
     op.create_table(
         "cells",
         Column("key", String, primary_key=True),
-        Column("version_id", Integer, ForeignKey("versions.id"), nullable=False),
+        Column("version_id", Integer, ForeignKey("versions.id"), primary_key=True),
         Column("folder", String, nullable=False),
         Column("facts", JSON, nullable=False),
     )
