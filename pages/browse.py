@@ -16,6 +16,7 @@ from pages.widgets.filters import choose_filters, clear_filters
 from pages.widgets.new_post import score_new_post
 from pages.widgets.notices import show_corpus_note, show_jobs, show_run_warnings
 from pages.widgets.posts import show_posts
+from pages.widgets.shares import show_shares
 from pages.widgets.wording import percent
 
 workspace = open_workspace()
@@ -50,28 +51,28 @@ def show_rates(predictions: pd.DataFrame) -> None:
         st.caption("This run trained on every post here, so there are no rates to show.")
         return
     counts = rates.metrics.confusion
-    shares = [
-        ("Posts flagged by the model", rates.flagged, rates.posts, "The share of posts that it flags."),
-        ("Stress posts that it finds", counts.tp, counts.tp + counts.fn, "Recall, against the labels."),
-        ("Flags that are right", counts.tp, counts.tp + counts.fp, "Precision, against the labels."),
-    ]
-    for place, (label, part, whole, meaning) in zip(st.columns(3), shares, strict=True):
-        if whole:
-            place.metric(
-                label,
-                percent(part / whole),
-                f"{part:,} of {whole:,}",
-                delta_color="off",
-                delta_arrow="off",
-                help=meaning,
-                border=True,
-            )
+    show_shares(
+        {
+            "of posts are flagged by the model": (rates.flagged, rates.posts),
+            "of stress posts are found (recall)": (counts.tp, counts.tp + counts.fn),
+            "of flags are right (precision)": (counts.tp, counts.tp + counts.fp),
+        }
+    )
     left_out = f"These rates leave out the {rates.left_out:,} posts that the run trained on. "
     st.caption(
         f"{left_out if rates.left_out else ''}A flag is about a post's wording, and is no diagnosis.",
         help="Chances are calibrated on the run's validation posts. The run flags at a threshold of its own, "
         "which need not fall at 50%.",
     )
+
+
+def show_flagged_share(matching: pd.DataFrame) -> None:
+    rates = rates_of(matching)
+    if rates.posts:
+        st.caption(
+            f"The model flags {rates.flagged:,} of {rates.posts:,} ({percent(rates.flagged / rates.posts)}) "
+            "among the matching posts that it did not train on."
+        )
 
 
 @st.fragment
@@ -85,6 +86,9 @@ def show_list(posts: pd.DataFrame, run: Run | None) -> None:
             st.info("No post matches.", icon=":material/search_off:")
         st.button("Clear the search and filters", on_click=clear_filters)
         return
+    with st.container():
+        if run and (filters.search or filters.community or filters.factor or filters.split):
+            show_flagged_share(selection.posts)
     show_posts(selection.posts, "browse", search_pattern(filters.search))
     offer_download("Download this list", lambda: selection_table(selection.posts, run), "listed-posts")
 

@@ -18,7 +18,7 @@ _PREFIX = "filter_"
 def choose_filters(posts: pd.DataFrame) -> Filters:
     """Offers only the filters that mean something for these posts."""
     scored, labelled = "flagged" in posts, bool(posts[LABEL].notna().any())
-    left, right = st.columns([3, 1])
+    left, middle, right = st.columns([3, 1.5, 1.5], vertical_alignment="bottom")
     search = left.text_input(
         "Search",
         type="search",
@@ -29,7 +29,7 @@ def choose_filters(posts: pd.DataFrame) -> Filters:
         persist_state="session",
     )
     orders = list(Order) if scored else list(browsing.ORDERS_WITHOUT_A_RUN)
-    order = right.selectbox("Sort", orders, key=f"order_{scored}", persist_state="session")
+    order = middle.selectbox("Sort", orders, key=f"order_{scored}", persist_state="session")
 
     splits = browsing.split_choices(posts) if labelled else []
     with st.container(horizontal=True):
@@ -44,8 +44,8 @@ def choose_filters(posts: pd.DataFrame) -> Filters:
     trained_on = (
         scored
         and bool(posts["trained_on"].any())
-        and st.toggle(
-            "Include the posts that this run trained on",
+        and right.toggle(
+            "Include trained-on posts",
             help="A model does better on posts that it learnt from, so they flatter it.",
             key="include_trained_on",
             persist_state="session",

@@ -16,7 +16,7 @@ from msd_core.store.workspace import Workspace
 from msd_core.workspace.corpora import import_corpus
 from pages.widgets.choosers import select_corpus
 from pages.widgets.notices import show_problem
-from pages.widgets.wording import IMPORT_FIELDS, role_title, without_flags
+from pages.widgets.wording import FIELDS, role_title, without_flags
 
 JUST_IMPORTED = "just_imported"
 
@@ -40,9 +40,7 @@ def show_importer(workspace: Workspace) -> None:
         key=_key("files"),
     )
     # Once begun, the form stays, so that swapping a bad file for a good one loses nothing.
-    if files:
-        st.session_state[_key("begun")] = True
-    if not st.session_state.get(_key("begun")):
+    if not files and _key("name") not in st.session_state:
         return
     with st.container(border=True):
         st.subheader("Check the columns", anchor=False)
@@ -60,30 +58,30 @@ def show_importer(workspace: Workspace) -> None:
 def _choose_options() -> tuple[UploadedFile | None, ImportOptions]:
     with st.expander("Test file, encoding and more options"):
         test = st.file_uploader(
-            IMPORT_FIELDS["test"],
+            FIELDS["test"],
             EXTENSIONS,
             help="Your own test set, which is kept whole.",
             key=_key("test"),
         )
         with st.container(horizontal=True):
             encoding = st.selectbox(
-                IMPORT_FIELDS["encoding"],
+                FIELDS["encoding"],
                 _ENCODINGS,
                 index=None,
                 placeholder="Automatic",
                 accept_new_options=True,
                 key=_key("encoding"),
             )
-            sheet = st.text_input(IMPORT_FIELDS["sheet"], placeholder="Automatic", key=_key("sheet"))
+            sheet = st.text_input(FIELDS["sheet"], placeholder="Automatic", key=_key("sheet"))
             seed = st.number_input("Seed for the split", 0, 2**32 - 1, key=_key("seed"))
         with st.container(horizontal=True):
-            subreddits = st.text_input(IMPORT_FIELDS["subreddit"], placeholder="All", key=_key("subreddit"))
+            subreddits = st.text_input(FIELDS["subreddit"], placeholder="All", key=_key("subreddit"))
             since, until = (
-                st.text_input(IMPORT_FIELDS[end], placeholder="YYYY-MM-DD", key=_key(end))
+                st.text_input(FIELDS[end], placeholder="YYYY-MM-DD", key=_key(end))
                 for end in ("since", "until")
             )
         machine_labels = st.checkbox(
-            IMPORT_FIELDS["machine-labels"],
+            FIELDS["machine-labels"],
             help="In a file that also has human labels, these posts otherwise count as unlabelled. "
             "They never join validation or test.",
             key=_key("machine_labels"),
@@ -116,7 +114,7 @@ def _choose_columns(uploads: Sequence[UploadedFile], options: ImportOptions) -> 
     for place, (role, meaning) in zip(places, _ROLES.items(), strict=True):
         found = recognised.columns.get(role)
         chosen[role] = place.selectbox(
-            IMPORT_FIELDS[role],
+            FIELDS[role],
             recognised.headers if role == "text" else ["", *recognised.headers],
             index=None,
             format_func=lambda header: header or "(use none)",
@@ -127,7 +125,7 @@ def _choose_columns(uploads: Sequence[UploadedFile], options: ImportOptions) -> 
         )
     options = replace(options, **chosen)
     positive = positive_place.selectbox(
-        IMPORT_FIELDS["positive"],
+        FIELDS["positive"],
         _preview(uploads, options).label_values,
         index=None,
         placeholder="Automatic: 1, yes, true, stress",

@@ -6,6 +6,7 @@ from msd_core.models.catalogue import BACKBONES, HEADS, LINEAR, MODELS, Model
 from msd_core.models.recipe import DEFAULT_RECIPE, RECIPES
 from msd_core.store.records import Corpus
 from msd_core.workspace.training import TrainingRequest
+from pages.widgets.wording import FIELDS
 
 FAMILIES = {
     "Language model": "Reads words in context. More accurate, and takes minutes or more.",
@@ -74,7 +75,7 @@ def choose_training(corpus: Corpus) -> TrainingRequest:
             "Seed", 0, 2**32 - 1, help="The same seed repeats a run.", key="train_seed"
         )
         source = third.text_input(
-            "Backbone name or folder",
+            FIELDS["backbone"],
             placeholder="The one chosen above",
             help="A Hugging Face model name, or a folder on the machine that runs this dashboard.",
             disabled=model.backbone is None,

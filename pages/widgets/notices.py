@@ -9,7 +9,7 @@ from msd_core.store.records import Corpus, Job, JobState, Run
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.background import list_jobs
 from msd_core.workspace.runs import COLLAPSED
-from pages.widgets.wording import duration
+from pages.widgets.wording import duration, without_flags
 
 POLL_SECONDS = 1.5
 
@@ -53,7 +53,7 @@ def show_jobs(workspace: Workspace, jobs: Sequence[Job]) -> None:
 def show_job(job: Job) -> None:
     st.text(job.title)
     if job.state == JobState.FAILED:
-        show_problem(f"This failed. {job.error}")
+        show_problem(f"This failed. {without_flags(job.error or '')}")
     elif job.state == JobState.WAITING:
         st.progress(0, "Waiting for its turn" if job.heavy else "Starting")
     else:

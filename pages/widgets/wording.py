@@ -4,8 +4,8 @@ import re
 
 from msd_core.schema import FACTORS
 
-# The upload form's fields, by the command-line flags that the importer's messages name.
-IMPORT_FIELDS = {
+# The forms' fields, by the command-line flags that the core's messages name.
+FIELDS = {
     "text": "Text column",
     "label": "Label column",
     "id": "Id column",
@@ -20,8 +20,9 @@ IMPORT_FIELDS = {
     "subreddit": "Subreddits",
     "since": "First day",
     "until": "Last day",
+    "backbone": "Backbone name or folder",
 }
-_FLAG = re.compile(rf'(?<= )--({"|".join(IMPORT_FIELDS)})\b( "")?')
+_FLAG = re.compile(rf'(?<= )--({"|".join(FIELDS)})\b( "")?')
 
 SKIP_REASONS = {
     "empty": "It has no text",
@@ -55,8 +56,8 @@ def figure(value: float | None) -> str:
 
 
 def without_flags(message: str) -> str:
-    """An importer's message, naming the form's fields where it named the command's flags."""
-    return _FLAG.sub(lambda flag: f"“{IMPORT_FIELDS[flag[1]]}”{' set to none' if flag[2] else ''}", message)
+    """A message from the core, naming a form's fields where it named the command's flags."""
+    return _FLAG.sub(lambda flag: f"“{FIELDS[flag[1]]}”{' set to none' if flag[2] else ''}", message)
 
 
 def role_title(role: str) -> str:

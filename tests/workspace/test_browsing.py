@@ -97,10 +97,10 @@ def test_reading_predictions_on_the_page_loads_no_model_library(tmp_path):
 import sys
 from streamlit.testing.v1 import AppTest
 page = AppTest.from_file({str(APP_FOLDER / "pages" / "browse.py")!r}, default_timeout=120).run()
-print(len(page.exception), len(page.metric), {{"torch", "sklearn"}} & set(sys.modules))
+print(len(page.exception), len(page.toggle), {{"torch", "sklearn"}} & set(sys.modules))
 """
     env = os.environ | {"MSD_HOME": str(tmp_path)}
     done = subprocess.run(
         [sys.executable, "-c", script], env=env, cwd=APP_FOLDER, capture_output=True, text=True
     )
-    assert done.stdout.strip() == "0 3 set()", done.stderr
+    assert done.stdout.strip() == "0 1 set()", done.stderr
