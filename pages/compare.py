@@ -8,9 +8,9 @@ from msd_core.corpus.writing import table_bytes
 from msd_core.figures.curves import RunCurves, precision_recall_figure, roc_figure
 from msd_core.schema import TEST, VALIDATION
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.background import TRAINING, list_jobs
 from msd_core.workspace.comparing import compare, corpora_for
 from msd_core.workspace.evaluating import ALL
+from msd_core.workspace.following import training_jobs
 from msd_core.workspace.runs import list_runs
 from pages.widgets.comparison.choosing import choose_runs, choose_shared_corpus
 from pages.widgets.comparison.coverage import offer_scoring, show_coverage
@@ -28,7 +28,7 @@ every_run = list_runs(workspace)
 if not every_run:
     st.info("There is nothing to compare until a run has trained.", icon=":material/compare_arrows:")
     st.page_link("pages/train.py", label="Go to Train", icon=":material/model_training:")
-    show_jobs(workspace, [job for job in list_jobs(workspace) if job.kind == TRAINING])
+    show_jobs(workspace, training_jobs(workspace))
     st.stop()
 
 runs = choose_runs(every_run)

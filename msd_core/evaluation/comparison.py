@@ -37,4 +37,4 @@ def f1_difference(
 def disagree(flags: Sequence[ArrayLike]) -> NDArray[np.bool_]:
     """Which posts some runs flag and others do not."""
     table = np.array([np.asarray(flagged, dtype=bool) for flagged in flags])
-    return table.any(axis=0) & ~table.all(axis=0)
+    return np.asarray(table.any(axis=0) & ~table.all(axis=0))

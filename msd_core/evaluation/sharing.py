@@ -23,7 +23,9 @@ def match_by_text(posts: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
     `label_differs` marks a post to which any copy in `other` gives the opposite label.
     """
     theirs = [
-        name for name in other if name.startswith(("p_text", "p_graph", "probability", "raw_", "flagged"))
+        name
+        for name in other.columns
+        if name.startswith(("p_text", "p_graph", "probability", "raw_", "flagged"))
     ]
     found = other.drop_duplicates("text_key").set_index("text_key")[theirs]
     differs = pd.Series(False, posts.index)

@@ -81,7 +81,9 @@ def _chance(start: float, end: float) -> go.Scatter:
 
 def _figure(traces: list[go.Scatter], runs: Sequence[RunCurves], title: str, x: str, y: str) -> go.Figure:
     figure = go.Figure(traces, layout={"xaxis": {"range": _RANGE}, "yaxis": {"range": _RANGE}})
-    return finish(figure, title, runs[0].metrics.n, x, y, height=420 + 20 * len(runs))
+    finish(figure, title, runs[0].metrics.n, x, y, height=440 + 20 * len(runs))
+    # A line for each run, so that the two charts keep the same height whatever the names.
+    return figure.update_layout(legend={"orientation": "v", "tracegroupgap": 0})
 
 
 def _short(name: str) -> str:

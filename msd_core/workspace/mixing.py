@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from msd_core.evaluation.curves import f1_against_lambda
+from msd_core.evaluation.curves import LAMBDAS, f1_against_lambda
 from msd_core.models.catalogue import MODELS
 from msd_core.schema import LABEL, VALIDATION
-from msd_core.store.records import Job, JobState, Run
+from msd_core.store.records import Job, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.background import TRAINING, list_jobs
+from msd_core.workspace.following import training_jobs
 from msd_core.workspace.predictions import load_predictions
 
 
@@ -36,30 +36,29 @@ def explain_choice(workspace: Workspace, run: Run) -> str:
     if not decision.choose:
         return f"This run's recipe fixes λ at {rule.lambda_:g}, so validation had no say."
     if rule.lambda_ == decision.lambda_:
-        words = f"Validation kept λ = {rule.lambda_:g}: no other value beat it by more than the noise."
+        words = (
+            f"Validation kept λ = {rule.lambda_:g}, which stands unless it is beaten by more than the noise."
+        )
     else:
         words = f"Validation chose λ = {rule.lambda_:g}: it beat {decision.lambda_:g} by more than the noise."
 
-    curve = load_branches(workspace, run, VALIDATION).curve.fillna(0)
-    distance = pd.Series(abs(curve.index.to_numpy() - rule.lambda_), curve.index)
-    chosen, peak = distance.idxmin(), distance[curve == curve.max()].idxmin()
+    f1 = load_branches(workspace, run, VALIDATION).curve.fillna(0).to_numpy()
+    nearest_first = abs(LAMBDAS - (rule.lambda_ or 0)).argsort(kind="stable")
+    chosen, peak = nearest_first[0], nearest_first[f1[nearest_first].argmax()]
     if peak == chosen:
         return words
-    words += f" Its curve peaks at λ = {peak:g} (F1 {curve[peak]:.3f} against {curve[chosen]:.3f})"
+    words += f" Its curve peaks at λ = {LAMBDAS[peak]:g} (F1 {f1[peak]:.3f} against {f1[chosen]:.3f})"
     if rule.threshold != decision.threshold:
         return (
             f"{words}, but λ was chosen at threshold {decision.threshold:g}, "
             f"and this curve is drawn at the {rule.threshold:g} chosen afterwards."
         )
-    return f"{words}, but λ is chosen in steps of 0.05, and the best of many values is partly luck."
+    if rule.lambda_ == decision.lambda_:
+        return f"{words}, but the best of many values is often ahead by luck alone."
+    return f"{words}, but λ is chosen in coarser steps than the slider's."
 
 
 def graph_jobs(workspace: Workspace) -> list[Job]:
     """The jobs that are training a graph run, or have failed to."""
-    return [
-        job
-        for job in list_jobs(workspace)
-        if job.kind == TRAINING
-        and MODELS[job.request["blueprint"]["model"]].has_graph
-        and (job.active or job.state == JobState.FAILED)
-    ]
+    jobs = training_jobs(workspace)
+    return [job for job in jobs if MODELS[job.request["blueprint"]["model"]].has_graph]

@@ -14,6 +14,7 @@ from msd_core.schema import LABEL, OK
 from msd_core.store.records import Run
 from msd_core.workspace.mixing import Branches
 from msd_core.workspace.scoring import predict_texts
+from pages.widgets.wording import SKIP_REASONS
 
 _FOLDER = Path(__file__).parent
 _KEY = "mixer"
@@ -49,6 +50,7 @@ def show_mixer(
     data = {
         "run": run.folder.name,
         "split": split,
+        "fictional": run.corpus.fictional,
         "lambda": run.facts.rule.lambda_,
         "threshold": run.facts.rule.threshold,
         "marks": _marks(run),
@@ -65,12 +67,18 @@ def show_mixer(
             "pGraph": posts["p_graph"].tolist(),
         },
     }
+    st.html(_FOLDER / "page.css")
     _mount(key=_KEY, data=data, on_typed_change=lambda: None)
 
 
 def _marks(run: Run) -> list[dict[str, Any]]:
-    own = "Validation's choice" if run.facts.blueprint.recipe.decision.choose else "Fixed by the recipe"
-    return [{"name": "Paper's", "lambda": PAPER_LAMBDA}, {"name": own, "lambda": run.facts.rule.lambda_}]
+    """The paper's λ and the run's own, lowest first. They are one mark where they are the same."""
+    own = run.facts.rule.lambda_ or 0.0
+    chooser = "Validation" if run.facts.blueprint.recipe.decision.choose else "The recipe"
+    names = {PAPER_LAMBDA: "The paper's λ", own: f"{chooser}'s choice"}
+    if own == PAPER_LAMBDA:
+        names[own] = f"Paper's and {chooser.lower()}'s λ"
+    return [{"name": name, "lambda": lambda_} for lambda_, name in sorted(names.items())]
 
 
 def _typed(run: Run) -> dict[str, Any] | None:
@@ -92,7 +100,7 @@ def _score(run: Run, text: str) -> dict[str, Any]:
     except UserError as error:
         return {"note": str(error)}
     if post["status"] != OK:
-        return {"note": f"This cannot be scored ({post['status'].replace('_', ' ')})."}
+        return {"note": f"This post cannot be scored. {SKIP_REASONS[post['status']]}."}
     return {
         "scores": {"pText": float(post["p_text"]), "pGraph": float(post["p_graph"])},
         "note": "The run trained on this post." if post["trained_on"] else "",

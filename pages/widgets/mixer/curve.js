@@ -21,7 +21,7 @@ function curveView(root, { curve, retrained, marks }) {
     const side = lambda > 0.5 ? -1 : 1;
     draw(svg, "line", { class: "guide", x1: x(lambda), x2: x(lambda), y1: top, y2: bottom });
     const at = { x: x(lambda) + side * 0.35 * em, y: bottom - (0.4 + 1.1 * row) * em };
-    draw(svg, "text", { ...at, "text-anchor": side > 0 ? "start" : "end" }, name);
+    draw(svg, "text", { ...at, class: "note", "text-anchor": side > 0 ? "start" : "end" }, name);
   });
   draw(svg, "polyline", { class: "remixed", points: defined.map(([lambda, f1]) => [x(lambda), y(f1)]).join(" ") });
   for (const [lambda, mean, spread] of retrained) {

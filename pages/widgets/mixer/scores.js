@@ -1,9 +1,11 @@
 // The metrics, the confusion matrix and the count of flips.
 
-function scoresView(root, { posts, threshold, split }) {
+function scoresView(root, { posts, threshold, split, fictional }) {
   const find = (id) => root.querySelector(`#${id}`);
   const textAlone = judge(posts, 0, threshold);
   for (const sample of root.querySelectorAll(".sample")) sample.textContent = `n = ${whole(posts.labels.length)} ${split} posts`;
+  // The page's own note is out of sight in full screen.
+  if (fictional) root.querySelector(".sample").append(", fictional");
 
   return (outcome) => {
     for (const metric of ["f1", "precision", "recall"]) {

@@ -4,11 +4,9 @@ function sliderView(root, { marks }, moveTo) {
   const slider = root.querySelector("#slider");
   slider.oninput = () => moveTo(slider.valueAsNumber);
 
-  // Two labels point away from each other, so that they cannot overlap.
-  const lowest = Math.min(...marks.map(({ lambda }) => lambda));
   const buttons = marks.map(({ lambda, name }) => {
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: `${name} ${lambda}` });
-    button.classList.toggle("before", (marks.length > 1 && lambda === lowest) || lambda > 0.7);
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: `${name}: ${lambda}` });
+    button.classList.toggle("before", lambda > 0.7);
     button.style.left = `${100 * lambda}%`;
     button.onclick = () => moveTo(lambda);
     return button;
