@@ -39,6 +39,7 @@ with chooser:
 split = splits.segmented_control(
     "Posts", list(SPLIT_NAMES), format_func=SPLIT_NAMES.__getitem__, default=VALIDATION, required=True
 )
+show_run_warnings(run)
 
 branches = load_branches(workspace, run, split)
 if branches.posts.empty:
@@ -48,5 +49,4 @@ else:
     show_mixer(run, split, branches, explain_choice(workspace, run), retrained)
 if branches.left_out:
     st.caption(f"Posts left out because the run trained on the same text: {branches.left_out:,}.")
-show_run_warnings(run)
 show_corpus_note(run.corpus)

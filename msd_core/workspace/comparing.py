@@ -33,6 +33,11 @@ class Entry:
     curves: ThresholdCurves | None
     factors: dict[str, Metrics]
 
+    @property
+    def collapsed(self) -> bool:
+        """A run that is sound on its own corpus can still give one answer to all of another's posts."""
+        return self.predictions["flagged"].nunique() == 1
+
     def posts_in(self, cell: str) -> pd.DataFrame:
         """The posts in one of the confusion matrix's `CELLS`, the most confident answers first."""
         posts = self.predictions
@@ -104,14 +109,16 @@ def _predictions(workspace: Workspace, run: Run, corpus: Corpus, posts: pd.DataF
 def _entry(run: Run, predictions: pd.DataFrame, first: pd.DataFrame) -> Entry:
     labels, flagged, groups = predictions[LABEL], predictions["flagged"], predictions["group"]
     factors = [factor for factor in run.facts.blueprint.targets[1:] if factor in predictions]
+    # Each measurement copies the rows that it uses, and the texts are most of their weight.
+    numbers = predictions.select_dtypes("number")
     return Entry(
         run=run,
         predictions=predictions,
-        metrics=measure_scores(predictions, run.facts.rule),
+        metrics=measure_scores(numbers, run.facts.rule),
         intervals=intervals(labels, flagged, groups),
         difference=None if predictions is first else f1_difference(labels, flagged, first["flagged"], groups),
         curves=threshold_curves(labels, predictions["raw_probability"]),
-        factors={factor: measure_scores(predictions, run.facts.rule, factor) for factor in factors},
+        factors={factor: measure_scores(numbers, run.facts.rule, factor) for factor in factors},
     )
 
 

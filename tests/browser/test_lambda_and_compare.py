@@ -91,6 +91,15 @@ def assert_shows(page, posts, run):
         assert page.locator(f"#{kind}-posts li p").all_text_contents() == texts[:10]
 
 
+def boundary_ends(page):
+    """As (p_text, p_graph), read off the scatter's axes."""
+    first, last = (page.locator("#plane .gridline").nth(index) for index in (0, 5))
+    origin = np.array([first.get_attribute("x1"), first.get_attribute("y2")], dtype=float)
+    corner = np.array([last.get_attribute("x1"), last.get_attribute("y1")], dtype=float)
+    ends = [point.split(",") for point in page.locator(".boundary").get_attribute("points").split()]
+    return (np.array(ends, dtype=float) - origin) / (corner - origin)
+
+
 def test_the_slider_appears_by_itself_once_a_graph_run_has_trained(
     dashboard, workspace, graph_request, open_tab
 ):
@@ -123,11 +132,12 @@ def test_everything_follows_a_drag_with_no_word_to_the_server(dashboard, workspa
     for share in (0, 0.13, 0.41, 0.7, 1):
         page.mouse.move(track["x"] + share * track["width"], track["y"] + track["height"] / 2, steps=3)
         assert_shows(page, posts, run)
-        drawn = page.locator(".marker").get_attribute("cx"), page.locator(".boundary").get_attribute("points")
-        seen.append((number(page, "lambda"), *drawn))
+        lambda_ = number(page, "lambda")
+        assert mix(*boundary_ends(page).T, lambda_) == pytest.approx([run.facts.rule.threshold] * 2)
+        seen.append((lambda_, page.locator(".marker").get_attribute("cx")))
     page.mouse.up()
     assert (seen[0][0], seen[-1][0]) == (0, 1)
-    assert [len(set(values)) for values in zip(*seen, strict=True)] == [5, 5, 5]
+    assert [len(set(values)) for values in zip(*seen, strict=True)] == [5, 5]
 
     page.keyboard.press("ArrowLeft")
     assert number(page, "lambda") == 0.99

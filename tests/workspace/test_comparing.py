@@ -71,6 +71,14 @@ def test_scoring_a_corpus_makes_it_common_ground(workspace, first):
     assert (len(together.posts), together.left_out.trained_on) == (30, 40)
 
 
+def test_a_run_that_knows_no_word_of_a_corpus_has_collapsed_on_it(workspace, first):
+    foreign = POSTS.assign(text="zz" + POSTS.index.astype(str))
+    corpus = import_corpus(workspace, Source("posts.csv", foreign.to_csv(index=False).encode()), "foreign")
+    score_corpus(workspace, first, corpus)
+    assert compare(workspace, [first], corpus, "test").entries[0].collapsed
+    assert not compare(workspace, [first], first.corpus, "test").entries[0].collapsed
+
+
 def test_comparing_loads_no_torch():
     code = (
         "import sys, msd_core.workspace.comparing, msd_core.figures.curves; sys.exit('torch' in sys.modules)"

@@ -83,7 +83,8 @@ def _in_words(name: str, first: str, difference: Difference) -> str:
 def _settings(entry: Entry) -> str:
     rule = entry.run.facts.rule
     mixed = "" if rule.lambda_ is None else f" · λ {rule.lambda_:g}"
-    return f"{escape(entry.run.title)} · threshold {rule.threshold:g}{mixed}"
+    alarm = "<br><b>⚠ Gives all of these posts the same answer</b>" if entry.collapsed else ""
+    return f"{escape(entry.run.title)} · threshold {rule.threshold:g}{mixed}{alarm}"
 
 
 def _row(name: str, about: str, metrics: Metrics, intervals: dict[str, Interval | None]) -> str:

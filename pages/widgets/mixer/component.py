@@ -63,6 +63,7 @@ def show_mixer(
             "ids": posts["post_id"].tolist(),
             "texts": texts.mask(texts.str.len() > _LONGEST_TEXT, texts.str[:_LONGEST_TEXT] + "…").tolist(),
             "labels": posts[LABEL].tolist(),
+            "modelLabelled": (posts["label_source"] == "machine").tolist(),
             "pText": posts["p_text"].tolist(),
             "pGraph": posts["p_graph"].tolist(),
         },

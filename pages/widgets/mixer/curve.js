@@ -17,9 +17,9 @@ function curveView(root, { curve, retrained, marks }) {
   const ticks = f1Ticks([...defined.map(([, f1]) => f1), ...extremes]);
   const { x, y, em, left, right, top, bottom } = drawAxes(svg, unitAxis("λ, the graph's share"), { title: "Stress-class F1", ticks, digits: 2 });
 
+  for (const { lambda } of marks) draw(svg, "line", { class: "guide", x1: x(lambda), x2: x(lambda), y1: top, y2: bottom });
   marks.forEach(({ lambda, name }, row) => {
     const side = lambda > 0.5 ? -1 : 1;
-    draw(svg, "line", { class: "guide", x1: x(lambda), x2: x(lambda), y1: top, y2: bottom });
     const at = { x: x(lambda) + side * 0.35 * em, y: bottom - (0.4 + 1.1 * row) * em };
     draw(svg, "text", { ...at, class: "note", "text-anchor": side > 0 ? "start" : "end" }, name);
   });
@@ -30,7 +30,6 @@ function curveView(root, { curve, retrained, marks }) {
     if (spread !== null) draw(point, "line", { x1: x(lambda), x2: x(lambda), y1: y(mean - spread), y2: y(mean + spread) });
     draw(point, "rect", { x: x(lambda) - 0.28 * em, y: y(mean) - 0.28 * em, width: 0.56 * em, height: 0.56 * em });
   }
-  root.querySelector("#retrained-key").hidden = !retrained.length;
 
   const marker = draw(svg, "circle", { class: "marker", r: 0.48 * em });
   const callout = draw(svg, "text", { class: "callout", "text-anchor": "middle" });

@@ -20,6 +20,7 @@ export default function ({ parentElement, data, setStateValue }) {
 
   for (const [name, colour] of Object.entries(data.colours)) root.style.setProperty(`--${name}`, colour);
   root.querySelector("#test-mark").hidden = data.split !== "test";
+  root.querySelector("#retrained-key").hidden = !data.retrained.length;
   root.querySelector("#choice").textContent = data.choice;
   const present = root.querySelector("#present");
   present.onclick = () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen());

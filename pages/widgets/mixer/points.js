@@ -14,7 +14,10 @@ function stamp(radius, paint) {
   const context = sizedContext(symbol, 2 * radius, 2 * radius);
   context.transform(radius, 0, 0, radius, radius, radius);
   paint(context);
-  return (target, x, y) => target.drawImage(symbol, x - radius, y - radius, 2 * radius, 2 * radius);
+  // On whole pixels and at its own size, a symbol is copied and not resampled.
+  const size = symbol.width / devicePixelRatio;
+  const corner = (centre) => Math.round((centre - radius) * devicePixelRatio) / devicePixelRatio;
+  return (target, x, y) => target.drawImage(symbol, corner(x), corner(y), size, size);
 }
 
 function filled(colour, outline) {
@@ -48,14 +51,22 @@ function paintPoints(root, { posts, colours }, { x, y, em, width, height }) {
   labels.forEach((label, post) => symbols[label](points, x(pText[post]), y(pGraph[post])));
 
   const signs = sizedContext(root.querySelector("#flip-signs"), width, height);
-  const tick = stamp(0.5 * em * crowding, sign(colours.fixed, "M-.45 .05L-.12 .4L.48-.35"));
-  const cross = stamp(0.5 * em * crowding, sign(colours.broken, "M-.38-.38L.38 .38M.38-.38L-.38 .38"));
+  const radius = 0.5 * em * Math.max(crowding, 0.45);
+  const tick = stamp(radius, sign(colours.fixed, "M-.45 .05L-.12 .4L.48-.35"));
+  const cross = stamp(radius, sign(colours.broken, "M-.38-.38L.38 .38M.38-.38L-.38 .38"));
+  // A crowd gets one sign to a cell. More would only cover each other, and slow the drag.
+  const cell = Math.max(1, 3 * radius * (1 - crowding));
   return ({ fixed, broken }) => {
+    const taken = new Set();
     signs.clearRect(0, 0, width, height);
-    // In the order of the posts, so that in a crowd neither kind hides the other.
+    // In the order of the posts, so that neither kind is favoured.
     for (let f = 0, b = 0; f < fixed.length || b < broken.length; ) {
-      const [symbol, post] = (fixed[f] ?? Infinity) < (broken[b] ?? Infinity) ? [tick, fixed[f++]] : [cross, broken[b++]];
-      symbol(signs, x(pText[post]), y(pGraph[post]));
+      const isFixed = (fixed[f] ?? Infinity) < (broken[b] ?? Infinity);
+      const post = isFixed ? fixed[f++] : broken[b++];
+      const [across, down] = [x(pText[post]), y(pGraph[post])];
+      const spot = Math.floor(across / cell) * Math.ceil(height) + Math.floor(down / cell);
+      if (!taken.has(spot)) (isFixed ? tick : cross)(signs, across, down);
+      taken.add(spot);
     }
   };
 }

@@ -9,7 +9,7 @@ function scatterView(root, data) {
 
   const side = draw(svg, "polygon", { class: "flagged-side" });
   draw(svg, "line", { class: "guide", x1: x(threshold), x2: x(threshold), y1: y(0), y2: y(1) });
-  draw(svg, "text", { x: x(threshold) + 0.3 * em, y: y(0) - 0.4 * em }, "λ = 0");
+  draw(svg, "text", { class: "note", x: x(threshold) + 0.3 * em, y: y(0) - 0.4 * em }, "λ = 0");
   const boundary = draw(svg, "polyline", { class: "boundary" });
   // Above the plot, since confident posts pile up in its corner.
   draw(svg, "text", { class: "callout", x: right, y: top - 0.55 * em, "text-anchor": "end" }, `Flagged: mix ≥ ${threshold}`);

@@ -2,6 +2,7 @@
 
 function scoresView(root, { posts, threshold, split, fictional }) {
   const find = (id) => root.querySelector(`#${id}`);
+  root.classList.toggle("thousands", posts.labels.length >= 1000);
   const textAlone = judge(posts, 0, threshold);
   for (const sample of root.querySelectorAll(".sample")) sample.textContent = `n = ${whole(posts.labels.length)} ${split} posts`;
   // The page's own note is out of sight in full screen.

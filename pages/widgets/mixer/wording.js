@@ -8,9 +8,7 @@ function decimal(value, digits = 3) {
   return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits, roundingMode: "halfEven" });
 }
 
-function whole(value) {
-  return value.toLocaleString("en");
-}
+const whole = new Intl.NumberFormat("en").format;
 
 function signed(value) {
   return Number.isNaN(value) ? "–" : (value < 0 ? "−" : "+") + decimal(Math.abs(value));
@@ -32,7 +30,8 @@ function showPost(element, { posts, threshold }, post, lambda) {
   const mixed = mix(pText, pGraph, lambda);
   const flagged = flag(mixed, threshold);
   const flip = flagged === flag(pText, threshold) ? "" : Number(flagged) === label ? "✓ Fixed · " : "✕ Broken · ";
-  element.querySelector("b").textContent = `${flip}Labelled ${label ? "stress" : "no stress"} · ${verdict(flagged)}`;
+  const labelled = posts.modelLabelled[post] ? "Model-labelled" : "Labelled";
+  element.querySelector("b").textContent = `${flip}${labelled}: ${label ? "stress" : "no stress"} · ${verdict(flagged)}`;
   element.querySelector("p").textContent = posts.texts[post];
   element.querySelector("small").textContent =
     `Text ${decimal(pText)} · Graph ${decimal(pGraph)} · Mix ${decimal(mixed)} · ${posts.ids[post]}`;
