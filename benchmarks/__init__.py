@@ -1,1 +1,1 @@
-"""Measurements of speed and quality. Each takes its data folder as an argument."""
+"""Measurements of speed and quality. Each runs with `python -m benchmarks.NAME`; see docs/benchmarks.md."""

@@ -8,10 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import skops.io
 from scipy.special import expit
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
@@ -20,6 +18,7 @@ from sklearn.svm import SVC
 
 from msd_core.errors import UserError
 from msd_core.graph.words import words
+from msd_core.models.estimator_files import load_estimators, save_estimators
 from msd_core.models.interface import Blueprint, Floats, Scores, TrainingData, labels_and_weights
 from msd_core.models.progress import Progress, Stage
 
@@ -32,15 +31,7 @@ _ESTIMATORS: dict[str, Callable[[], Any]] = {
     "mlp": partial(MLPClassifier, hidden_layer_sizes=(100,)),
 }
 
-# What those estimators hold beyond the types that skops trusts by itself.
-_TRUSTED = [
-    "scipy.sparse._csr.csr_array",
-    "sklearn.tree._tree.Tree",
-    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
-]
-
 _CHUNK_POSTS = 10_000
-_FEWEST_FOR_EARLY_STOPPING = 20
 
 
 class TfidfClassifier:
@@ -75,10 +66,9 @@ class TfidfClassifier:
         settings = dict(self.blueprint.recipe.tfidf.estimator)
         if "random_state" in estimator.get_params():
             settings["random_state"] = self.blueprint.seed
-        if "early_stopping" in settings and np.bincount(labels).min() < _FEWEST_FOR_EARLY_STOPPING:
-            settings["early_stopping"] = False
         try:
-            with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+            # Stopping before convergence, or a batch larger than the corpus, is as the recipe intends.
+            with warnings.catch_warnings(category=UserWarning, action="ignore"):
                 return estimator.set_params(**settings).fit(features, labels, sample_weight=weights)
         except ValueError as error:
             raise UserError(f"{self.blueprint.model} cannot be fitted with this recipe: {error}") from None
@@ -96,7 +86,7 @@ class TfidfClassifier:
     def save(self, folder: Path) -> None:
         terms = pd.DataFrame({"term": self.vectoriser.get_feature_names_out(), "idf": self.vectoriser.idf_})
         terms.to_parquet(folder / "terms.parquet")
-        skops.io.dump(self.estimators, folder / "estimators.skops")
+        save_estimators(self.estimators, folder / "estimators.skops")
 
     @classmethod
     def load(cls, blueprint: Blueprint, folder: Path) -> Self:
@@ -104,7 +94,7 @@ class TfidfClassifier:
         terms = pd.read_parquet(folder / "terms.parquet")
         classifier.vectoriser.set_params(vocabulary=terms["term"].tolist())
         classifier.vectoriser.idf_ = terms["idf"].to_numpy()
-        classifier.estimators = skops.io.load(folder / "estimators.skops", trusted=_TRUSTED)
+        classifier.estimators = load_estimators(folder / "estimators.skops")
         return classifier
 
 

@@ -1,5 +1,6 @@
 """Every model, by name. Reading the catalogue imports neither torch nor scikit-learn."""
 
+import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -38,6 +39,8 @@ BACKBONES = {
     "bart": Backbone("BART", "facebook/bart-base", 6, 768),
     "gpt2": Backbone("GPT-2", "openai-community/gpt2", 12, 768),
 }
+
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 LINEAR = "linear"
 HEADS = {"cnn": "CNN", "bigru": "BiGRU", "gcn": "GCN", "gat": "GAT"}
@@ -97,6 +100,8 @@ def backbone_source(model: Model, swapped: str | None) -> str | None:
     source = swapped or model.backbone
     if (folder := Path(source).expanduser()).is_dir() and swapped:
         return str(folder.resolve())
+    if not _HUB_NAME.fullmatch(source):
+        raise UserError(f"The backbone '{source}' is not a hub name, and there is no such folder.")
     return BACKBONES[source].source if source in BACKBONES else source
 
 

@@ -36,6 +36,7 @@ def new_folder(workspace: Workspace) -> Iterator[Path]:
             f"Nothing was saved, because {workspace.home} cannot be written: {error.strerror}."
         ) from None
     finally:
+        _drop_lock(folder)
         sweep(workspace)
 
 
@@ -53,17 +54,26 @@ def commit(workspace: Workspace, folder: Path) -> Iterator[Connection]:
 def sweep(workspace: Workspace) -> None:
     """Remove every folder that no row names and no process is writing."""
     named = _named(workspace)
-    for folder in (workspace.home / "files").iterdir():
-        if folder.stem in named or not folder.is_dir():
+    # Only names of our own making: the workspace may be in a folder that already held something.
+    for folder in (workspace.home / "files").glob("[0-9a-f]" * 32):
+        if folder.name in named:
             continue
         with suppress(Timeout), _lock(folder).acquire(blocking=False):
             # Its writer may have committed it since the first look.
             if folder.name not in _named(workspace):
                 shutil.rmtree(folder, ignore_errors=True)
+        if not folder.exists():
+            _drop_lock(folder)
 
 
 def _lock(folder: Path) -> FileLock:
     return FileLock(folder.with_suffix(".lock"))
+
+
+def _drop_lock(folder: Path) -> None:
+    # Windows refuses while another process's sweep holds it.
+    with suppress(OSError):
+        folder.with_suffix(".lock").unlink()
 
 
 def _named(workspace: Workspace) -> set[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,9 @@ class Encoder(nn.Module):
         super().__init__()
         self.tokenizer, self.model, self.settings = tokenizer, model, settings
         self.device = pick_device()
+        if model.config.model_type.startswith("deberta"):
+            # Its attention masks with the lowest fp32 number, which bf16 cannot hold.
+            self.device = replace(self.device, bf16=False)
         self.width: int = model.config.hidden_size
         positions = getattr(model.config, "max_position_embeddings", settings.window)
         # RoBERTa and its kin number their positions from just past the padding token.
