@@ -24,25 +24,23 @@ workspace = open_workspace()
 
 def show_what_comes_next(corpus: Corpus, run: Run | None) -> None:
     """For a corpus that has no predictions yet."""
-    training = training_jobs(workspace, corpus)
     if run and (scoring := scoring_job(workspace, run, corpus)):
         st.info("Predictions will appear here when the posts are scored.", icon=":material/hourglass_top:")
         show_jobs(workspace, [scoring])
-    elif run is None and any(job.active for job in training):
-        st.info(
-            "Predictions will appear here when the first model is trained.", icon=":material/hourglass_top:"
-        )
-        show_jobs(workspace, [job for job in training if job.active][:1])
+        return
+    training = [job for job in training_jobs(workspace, corpus) if job.active]
+    if training:
+        st.info("Predictions will appear here when a model is trained.", icon=":material/hourglass_top:")
+        show_jobs(workspace, training[:1])
     else:
         why = "This run has not scored these posts yet." if run else "No model has been trained yet."
         st.info(why, icon=":material/info:")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if run:
-                st.button(
-                    "Score these posts", type="primary", on_click=start_scoring, args=(workspace, run, corpus)
-                )
-            if run is None or corpus.report.splits["train"]:
-                st.page_link("pages/train.py", label="Train a model", icon=":material/model_training:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if run and st.button("Score these posts", type="primary"):
+            start_scoring(workspace, run, corpus)
+            st.rerun()
+        if not training and (run is None or corpus.report.splits["train"]):
+            st.page_link("pages/train.py", label="Train a model", icon=":material/model_training:")
 
 
 def show_rates(predictions: pd.DataFrame) -> None:
@@ -87,7 +85,7 @@ def show_list(posts: pd.DataFrame, run: Run | None) -> None:
         st.button("Clear the search and filters", on_click=clear_filters)
         return
     with st.container():
-        if run and (filters.search or filters.community or filters.factor or filters.split):
+        if run and filters.picks_a_subgroup:
             show_flagged_share(selection.posts)
     show_posts(selection.posts, "browse", search_pattern(filters.search))
     offer_download("Download this list", lambda: selection_table(selection.posts, run), "listed-posts")
@@ -99,7 +97,7 @@ with left:
     corpus = choose_corpus(workspace)
 with right:
     runs = runs_for(workspace, corpus)
-    run = choose_run(runs) if runs else None
+    run = choose_run(runs, corpus=corpus) if runs else None
 scored = run if run and has_scored(workspace, run, corpus) else None
 posts = load_predictions(workspace, scored, corpus) if scored else load_posts(corpus)
 

@@ -27,8 +27,8 @@ def show_counts(corpus: Corpus, description: Description) -> None:
     report = corpus.report
     counts = {
         "Posts": report.posts,
-        "Stress": report.positive,
-        "No stress": report.negative,
+        "Labelled stress": report.positive,
+        "Labelled no stress": report.negative,
         "Unlabelled": report.unlabelled,
         "Median words": description.median_words,
     }
@@ -38,12 +38,11 @@ def show_counts(corpus: Corpus, description: Description) -> None:
         st.caption(f"Model-labelled: {counted(description.model_labelled, 'post')}.")
 
 
-def show_charts(description: Description) -> None:
-    figures = [
-        balance_figure(description.splits),
-        splits_figure(description.splits),
-        lengths_figure(description.lengths),
-    ]
+def show_charts(corpus: Corpus, description: Description) -> None:
+    figures = []
+    if corpus.report.unlabelled < corpus.report.posts:
+        figures += [balance_figure(description.splits), splits_figure(description.splits)]
+    figures.append(lengths_figure(description.lengths))
     if not description.factors.empty:
         figures.append(factors_figure(description.factors))
     for place, figure in zip([*st.columns(2), *st.columns(2)], figures, strict=False):
@@ -70,4 +69,4 @@ with st.container():
 description = describe_corpus(corpus)
 show_counts(corpus, description)
 show_import_report(corpus.report, expanded=fresh)
-show_charts(description)
+show_charts(corpus, description)

@@ -33,7 +33,7 @@ def balance_figure(counts: pd.DataFrame) -> go.Figure:
 
 
 def splits_figure(counts: pd.DataFrame) -> go.Figure:
-    names = [f"{split.capitalize()} ({total:,})" for split, total in counts.sum(axis="columns").items()]
+    names = [f"{str(split).capitalize()} ({total:,})" for split, total in counts.sum(axis="columns").items()]
     figure = _stacked(counts, names, names).update_traces(width=0.55)
     return finish(figure, "Splits", _total(counts), "Split", "Posts")
 

@@ -54,6 +54,12 @@ class Filters:
     trained_on: bool = False  # Whether to keep the posts that the run trained on.
     order: Order = Order.CORPUS
 
+    @property
+    def picks_a_subgroup(self) -> bool:
+        """Whether it narrows the posts without regard to their flags, so that the share flagged is news."""
+        narrows = any((self.search, self.label, self.split, self.community, self.factor))
+        return narrows and self.flagged is None and self.outcome is None
+
 
 @dataclass(frozen=True)
 class Selection:

@@ -17,8 +17,16 @@ def choose_corpus(workspace: Workspace) -> Corpus:
     return _choose("Corpus", "corpus", list_corpora(workspace), _take_corpus)
 
 
-def choose_run(runs: Sequence[Run], label: str = "Run") -> Run:
-    """One of `runs`, which must not be empty; by default the first."""
+def choose_run(runs: Sequence[Run], label: str = "Run", corpus: Corpus | None = None) -> Run:
+    """One of `runs`, which must not be empty; by default the first.
+
+    A default stays put while someone reads, unless it stood in until `corpus` had a run of its own.
+    """
+    has_own = corpus is not None and runs[0].corpus.id == corpus.id
+    stand_ins = {str(run.id) for run in runs if has_own and run.corpus.id != runs[0].corpus.id}
+    shown = st.session_state.get("shown_run")
+    if shown in stand_ins and shown == st.query_params.get("run") != st.session_state.get("chosen_run"):
+        del st.query_params["run"]
     return _choose(label, "run", runs, lambda run_id: _remember("run", run_id))
 
 
@@ -45,7 +53,7 @@ def _remember(kind: str, record_id: int) -> None:
 
 
 def _choose(label: str, kind: str, records: Sequence[Record], take: Callable[[int], None]) -> Record:
-    by_id = {str(record.id): record for record in records}
+    by_id: dict[str, Record] = {str(record.id): record for record in records}
     linked, key = st.query_params.get(kind), f"{kind}_chooser"
     # A link is a choice too. The id that this function put in the URL as a default is not.
     if linked in by_id and linked != st.session_state.get(f"shown_{kind}"):

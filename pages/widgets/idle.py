@@ -4,8 +4,9 @@ import streamlit as st
 
 _SCRIPT = """
 const PAUSE_MS = 2000;
-let lastKey = -PAUSE_MS, pressed = false;
-addEventListener("keydown", () => { lastKey = performance.now() }, true);
+let lastTouch = -PAUSE_MS, pressed = false;
+for (const name of ["keydown", "input", "pointerup", "drop"])
+    addEventListener(name, () => { lastTouch = performance.now() }, true);
 for (const name of ["pointerdown", "pointermove", "pointerup", "pointercancel"])
     addEventListener(name, event => { pressed = event.buttons > 0 }, true);
 
@@ -15,7 +16,7 @@ export default ({ data, parentElement, setTriggerValue }) => {
     const stop = () => clearInterval(timers.get(parentElement));
     const check = () => {
         const choosing = document.querySelector('[role="combobox"][aria-expanded="true"]');
-        if (pressed || choosing || performance.now() - lastKey < PAUSE_MS) return;
+        if (pressed || choosing || performance.now() - lastTouch < PAUSE_MS) return;
         stop();
         setTriggerValue("idle", true);
     };

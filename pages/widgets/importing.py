@@ -145,7 +145,7 @@ def _show_preview(seen: Preview) -> None:
     st.dataframe(
         seen.rows,
         height=250,
-        column_order=[*used, *(header for header in seen.rows if header not in used)],
+        column_order=[*used, *(header for header in seen.rows.columns if header not in used)],
         column_config={
             header: st.column_config.TextColumn(
                 f"{role_title(role)} ← {header}", width="large" if role == "text" else None

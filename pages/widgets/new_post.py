@@ -17,15 +17,19 @@ def score_new_post(run: Run) -> None:
         text = st.text_area("Post", height=160, placeholder="Paste or type a post", key="new_post_text")
         st.caption("It is scored on the machine that runs this dashboard, and is not saved.")
         asked = st.form_submit_button("Score this post", type="primary")
+    question = run.id, hash(text)
     if asked:
         st.session_state.pop("new_post_answer", None)
         try:
             with st.spinner("Scoring. The first post takes longer, while the model loads."):
-                st.session_state["new_post_answer"] = run.id, predict_texts(run, [text]).to_dict("records")[0]
+                st.session_state["new_post_answer"] = (
+                    question,
+                    predict_texts(run, [text]).to_dict("records")[0],
+                )
         except UserError as error:
             show_problem(str(error))
-    scored_by, answer = st.session_state.get("new_post_answer", (None, {}))
-    if scored_by != run.id:
+    answered, answer = st.session_state.get("new_post_answer", (None, {}))
+    if answered != question:
         return
     if answer["status"] == OK:
         show_prediction(answer)

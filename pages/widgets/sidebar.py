@@ -5,7 +5,7 @@ import streamlit as st
 from msd_core.locations import ASSETS
 from msd_core.store.records import JobState
 from msd_core.store.workspace import Workspace, open_workspace
-from msd_core.workspace.background import dismiss_job, list_jobs
+from msd_core.workspace.background import TRAINING, dismiss_job, list_jobs
 from pages.widgets.idle import is_idle
 from pages.widgets.notices import POLL_SECONDS, show_job
 
@@ -15,6 +15,8 @@ def show_sidebar() -> None:
     st.html(ASSETS / "widgets.css")
     workspace = open_workspace()
     active = {job.id for job in list_jobs(workspace) if job.active}
+    if done := st.session_state.pop("jobs_done", None):
+        st.toast(done, icon=":material/check_circle:")
     with st.sidebar:
         st.fragment(_follow, run_every=POLL_SECONDS if active else None)(workspace, active)
 
@@ -22,6 +24,11 @@ def show_sidebar() -> None:
 def _follow(workspace: Workspace, active_when_drawn: set[int]) -> None:
     jobs = list_jobs(workspace)
     if active_when_drawn and is_idle(asking=active_when_drawn != {job.id for job in jobs if job.active}):
+        done = {job.kind for job in jobs if job.id in active_when_drawn and job.state == JobState.DONE}
+        if done:
+            st.session_state["jobs_done"] = (
+                "A new run is ready." if TRAINING in done else "The results are ready."
+            )
         st.rerun()
     for job in jobs:
         if job.active or job.state == JobState.FAILED:

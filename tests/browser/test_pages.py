@@ -81,6 +81,7 @@ def test_from_upload_to_a_deleted_run(dashboard, workspace, open_tab):
     expect(page.get_by_text("40 (33%)")).to_be_visible()
 
     tab.navigate("Train")
+    choose(tab, "Recipe", "Quick")
     page.get_by_text("Baseline", exact=True).click()
     expect(page.get_by_text("Logistic regression should take about")).to_be_visible()
     press(tab, "Start training")
@@ -141,10 +142,26 @@ def test_a_run_scores_an_unlabelled_corpus(dashboard, workspace, open_tab):
     expect(verdicts).to_have_text(["Flagged by the model", "Not flagged"], **PATIENT)
     assert listed_texts(tab) == ["so ashamed, afraid", "a sunny picnic"]
 
+    choose(tab, "Corpus", "Teacher")
+    choose(tab, "Factor", "Concealment (labelled)")
+    choose(tab, "Corpus", "Fresh")
+    expect(verdicts).to_have_count(2)
+
     tab.navigate("Train")
     expect(tab.page.get_by_text("no labelled posts to learn from")).to_be_visible()
     tab.navigate("Browse")
     assert tab.page.url == f"{dashboard.origin}/?corpus={fresh.id}&run={run.id}"
+
+
+def test_a_corpus_moves_to_its_own_run_once_it_has_one(dashboard, workspace, open_tab):
+    add_corpus(workspace, "Early", toy_posts(60))
+    train(workspace, TrainingRequest("naive-bayes", "Early"))
+    corpus = add_corpus(workspace, "Late", toy_posts(60, seed=1))
+    tab = open_tab(dashboard, f"?corpus={corpus.id}")
+    expect(tab.page.get_by_role("combobox", name="Run")).to_have_value("Early-naive-bayes")
+    train(workspace, TrainingRequest("naive-bayes", "Late"))
+    tab.page.get_by_role("button", name="Score these posts").click()
+    expect(tab.page.get_by_role("combobox", name="Run")).to_have_value("Late-naive-bayes")
 
 
 def test_training_survives_a_reload_and_can_be_cancelled(dashboard, workspace, backbone, open_tab, tmp_path):
@@ -156,9 +173,11 @@ def test_training_survives_a_reload_and_can_be_cancelled(dashboard, workspace, b
     try:
         tab = open_tab(dashboard, f"train?corpus={corpus.id}")
         main = tab.page.get_by_test_id("stMain")
-        expect(main.get_by_text("Training loss")).to_be_visible(**PATIENT)
+        curve = main.locator(".js-plotly-plot .scatterlayer .point").first
+        expect(curve).to_be_visible(**PATIENT)
         tab.page.reload()
-        expect(main.get_by_text("Training loss")).to_be_visible()
+        expect(curve).to_be_visible()
+        expect(main.get_by_test_id("stPlotlyChart")).to_have_count(1)
         expect(main.get_by_text(re.compile("^Fine-tuning")).first).to_be_visible()
         press(tab, "Cancel")
         expect(tab.page.get_by_role("progressbar")).to_have_count(0)
@@ -199,10 +218,18 @@ def test_every_page_shows_hostile_text_as_text(dashboard, workspace, backbone, o
     enter(tab, "Search", "<script>")
     expect(page.locator("mark").first).to_have_text("<script>")
     check("post", "id", "community")
-    for title in ("Compare", "λ slider"):
-        tab.navigate(title)
-        expect(page.get_by_role("combobox", name="Corpus")).to_have_value(hostile("corpus"))
-        check()
+    tab.navigate("Compare")
+    check("run", "baseline")
+    page.get_by_role("button", name=re.compile(r"^[1-9]\d* (found|missed)")).first.click()
+    check("post", "id")
+    tab.navigate("λ slider")
+    expect(page.get_by_role("combobox", name="Graph run")).to_have_value(hostile("run"))
+    expect(page.get_by_role("slider")).to_be_visible()
+    page.get_by_role("slider").press("End")
+    check()
+    tab.navigate("Study")
+    expect(page.get_by_role("combobox", name="Corpus")).to_have_value(hostile("corpus"))
+    check()
 
     tab.navigate("Data")
     page.get_by_text("Import report").click()
