@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from msd_core.corpus.messages import counted
 from msd_core.errors import UserError
 from msd_core.figures.study import study_figures
 from msd_core.models.catalogue import MODELS
@@ -81,7 +82,7 @@ def offer_new_study(workspace: Workspace, corpus: Corpus) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Start the study", type="primary", icon=":material/play_arrow:", on_click=start)
         st.caption(
-            f"{cells:,} cells to train (a cell is one model and seed): about {duration(seconds)}. "
+            f"{counted(cells, 'cell')} to train (a cell is one model and seed): about {duration(seconds)}. "
             "You can stop and resume."
             if cells
             else "Every cell of this study is finished already."
@@ -90,7 +91,7 @@ def offer_new_study(workspace: Workspace, corpus: Corpus) -> None:
 
 def describe(study: Study) -> str:
     models = ", ".join(variant.name for variant in study.design.with_role("model"))
-    return f"Study {study.id} · {study.design.recipe} · {study.design.seeds} seeds · {models}"
+    return f"Study {study.id} · {study.design.recipe} · {counted(study.design.seeds, 'seed')} · {models}"
 
 
 def show_controls(workspace: Workspace, study: Study, results: Results) -> None:

@@ -14,16 +14,6 @@ from msd_core.schema import FACTORS, OK, TEST
 if TYPE_CHECKING:
     from msd_core.workspace.evaluating import Evaluation
 
-_TITLES = {
-    "precision": "Stress precision",
-    "recall": "Stress recall",
-    "f1": "Stress F1",
-    "weighted_f1": "Weighted F1",
-    "macro_f1": "Macro F1",
-    "accuracy": "Accuracy",
-    "roc_auc": "ROC AUC",
-}
-
 
 def evaluate(
     run: flags.Run,
@@ -81,6 +71,8 @@ def predict(
 
 
 def describe(evaluation: "Evaluation") -> str:
+    from msd_core.evaluation.metrics import TITLES
+
     metrics, counts = evaluation.metrics, evaluation.metrics.confusion
     rows = [
         (
@@ -88,7 +80,7 @@ def describe(evaluation: "Evaluation") -> str:
             figure(getattr(metrics, name)),
             "(95%: {:.3f} to {:.3f})".format(*interval) if interval else "",
         )
-        for name, title in _TITLES.items()
+        for name, title in TITLES.items()
         for interval in [evaluation.intervals.get(name)]
     ]
     rows += [
@@ -97,5 +89,5 @@ def describe(evaluation: "Evaluation") -> str:
     mixing = "" if metrics.lambda_ is None else f", lambda {metrics.lambda_:g}"
     return (
         f"{columns(rows)}\nn = {metrics.n:,}, threshold {metrics.threshold:g}{mixing}: {counts.tp:,} found, "
-        f"{counts.fn:,} missed, {counts.fp:,} flagged wrongly, {counts.tn:,} rightly passed."
+        f"{counts.fn:,} missed, {counts.fp:,} false alarms, {counts.tn:,} left alone."
     )

@@ -9,6 +9,17 @@ from pydantic import BaseModel, Field
 
 CELLS = ("tn", "fp", "fn", "tp")
 
+TITLES = {
+    "precision": "Stress precision",
+    "recall": "Stress recall",
+    "f1": "Stress F1",
+    "weighted_f1": "Weighted F1",
+    "macro_f1": "Macro F1",
+    "accuracy": "Accuracy",
+    "roc_auc": "ROC AUC",
+}
+ALWAYS_MAJORITY = "Always the commoner label"
+
 
 class Confusion(BaseModel, frozen=True):
     tn: int

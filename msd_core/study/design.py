@@ -32,7 +32,7 @@ class Variant(BaseModel, frozen=True):
     title: str
     blueprint: Blueprint
     role: Literal["model", "lambda", "cnn"] = "model"
-    # For a model, its own backbone's variant. For an ablation, the variant that it takes apart.
+    # For a model, its own backbone, or itself without links. For an ablation, the model taken apart.
     against: str | None = None
 
 
@@ -119,7 +119,8 @@ def _model(
                 f"{name} needs a corpus with a thread or author column, and this one has neither."
             )
         blueprint, title = _changed(blueprint, graph={"links": True}), f"{title} + threads and authors"
-    against = model.backbone if model.head in HEADS and model.backbone in names else None
+    simpler = [model.name, model.backbone] if model.head in HEADS else []
+    against = next((other for other in simpler if other in names and other != name), None)
     return Variant(name=name, title=title, blueprint=blueprint, against=against)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from msd_core.evaluation.metrics import always_majority
+from msd_core.evaluation.metrics import ALWAYS_MAJORITY, always_majority
 from msd_core.evaluation.predictions import column
 from msd_core.schema import FACTORS, LABEL
 from msd_core.study.design import Variant
@@ -65,7 +65,8 @@ def study_tables(results: Results) -> list[Table]:
             f"Each variant against its own backbone ({n})",
             "The t-test is over seeds, and its p is Bonferroni-corrected. The interval is a paired "
             "bootstrap over test posts, by thread or author where known, and is not corrected. Seeds alone "
-            "understate the noise: trust a difference only if its interval leaves out 0.",
+            "understate the noise: trust a difference only if its interval leaves out 0. A graph with "
+            "threads and authors is set against the same graph without them, if the study has it.",
             _comparisons(results, compared),
         ),
         Table(
@@ -118,7 +119,7 @@ def _with_majority(
     line = {
         heading: _spread(pd.Series([majority[metric]], dtype=float)) for heading, metric in metrics.items()
     }
-    last = pd.DataFrame([{"Model": "Always the majority class", "Seeds": "", **line}])
+    last = pd.DataFrame([{"Model": ALWAYS_MAJORITY, "Seeds": "", **line}])
     return pd.concat([_summary(results, variants, metrics, compared), last], ignore_index=True)
 
 
@@ -127,7 +128,7 @@ def _comparisons(results: Results, compared: Comparisons) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Model": variants[name].title,
-            "Backbone": variants[str(variants[name].against)].title,
+            "Against": variants[str(variants[name].against)].title,
             "Metric": heading,
             "Seeds": str(difference.seeds),
             "Difference": f"{difference.mean:+.4f}{difference.mark}",

@@ -8,7 +8,7 @@ import pandas as pd
 from msd_core.evaluation.bootstrap import Interval, intervals
 from msd_core.evaluation.comparison import Difference, disagree, f1_difference
 from msd_core.evaluation.curves import ThresholdCurves, threshold_curves
-from msd_core.evaluation.metrics import CELLS, Metrics, always_majority, cells
+from msd_core.evaluation.metrics import ALWAYS_MAJORITY, CELLS, Metrics, always_majority, cells
 from msd_core.evaluation.predictions import measure_scores
 from msd_core.evaluation.sharing import LeftOut, match_by_text, share
 from msd_core.schema import LABEL, VALIDATION
@@ -17,8 +17,6 @@ from msd_core.store.workspace import Workspace
 from msd_core.workspace.corpora import list_corpora, load_posts
 from msd_core.workspace.evaluating import ALL
 from msd_core.workspace.predictions import has_scored, load_predictions, trained_on
-
-ALWAYS_MAJORITY = "Always the commoner label"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from msd_core.errors import UserError
 from msd_core.evaluation.bootstrap import Interval
+from msd_core.evaluation.metrics import TITLES
 from msd_core.schema import FACTORS
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
@@ -21,15 +22,6 @@ _HEADLINE = {
     "f1": ("F1", "Precision and recall in one figure, for the stress class. 1 is perfect."),
     "precision": ("Precision", "Of the test posts that it flags, the share labelled as stress."),
     "recall": ("Recall", "Of the test posts labelled as stress, the share that it flags."),
-}
-_METRICS = {
-    "precision": "Stress precision",
-    "recall": "Stress recall",
-    "f1": "Stress F1",
-    "weighted_f1": "Weighted F1",
-    "macro_f1": "Macro F1",
-    "accuracy": "Accuracy",
-    "roc_auc": "ROC AUC",
 }
 
 
@@ -86,7 +78,7 @@ def _show_details(run: Run, evaluation: Evaluation) -> None:
     left, right = st.columns([2, 3])
     rows = {
         title: (figure(getattr(evaluation.metrics, name)), _range(evaluation.intervals.get(name)))
-        for name, title in _METRICS.items()
+        for name, title in TITLES.items()
     }
     left.table(pd.DataFrame.from_dict(rows, orient="index", columns=["On test", "95% interval"]))
     if evaluation.factors:

@@ -23,7 +23,11 @@ def show_sidebar() -> None:
 
 def _follow(workspace: Workspace, active_when_drawn: set[int]) -> None:
     jobs = list_jobs(workspace)
-    if active_when_drawn and is_idle(asking=active_when_drawn != {job.id for job in jobs if job.active}):
+    changed = active_when_drawn != {job.id for job in jobs if job.active}
+    # The container is always there, so that the jobs below keep their places when the watcher goes.
+    with st.container():
+        redraw = bool(active_when_drawn) and is_idle(asking=changed)
+    if redraw:
         done = {job.kind for job in jobs if job.id in active_when_drawn and job.state == JobState.DONE}
         if done:
             st.session_state["jobs_done"] = (

@@ -68,6 +68,13 @@ def test_each_head_is_compared_with_its_own_backbone_over_seeds_and_over_posts()
     assert compared["bert-bigru"]["f1"] == Difference(3, 0, None, (0, 0))
 
 
+def test_a_graph_with_links_is_set_against_the_same_graph_without():
+    design = design_study(
+        POSTS.assign(thread="t"), ["bert", "bert-gcn", "bert-gcn+links", "bert-gat+links"], 1
+    )
+    assert [variant.against for variant in design.variants] == [None, "bert", "bert-gcn", "bert"]
+
+
 def test_a_collapse_is_called_out_in_the_tables():
     names = study_tables(results_with({"gpt2": [100, 2]}))[0].cells["Model"]
     assert names[0] == "GPT-2 (collapsed to one class in 1 of 2 seeds)"

@@ -142,4 +142,5 @@ class Encoder(nn.Module):
         if self.settings.pooling == "mean":
             return (hidden * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
         # In a causal model, only the last token has seen the whole window.
-        return hidden[torch.arange(len(hidden)), mask.sum(dim=1) - 1] if self._causal else hidden[:, 0]
+        token = mask.sum(dim=1) - 1 if self._causal else mask.new_zeros(len(mask))
+        return hidden[torch.arange(len(hidden)), token]

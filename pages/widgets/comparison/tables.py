@@ -7,15 +7,15 @@ import streamlit as st
 
 from msd_core.evaluation.bootstrap import Interval
 from msd_core.evaluation.comparison import Difference
-from msd_core.evaluation.metrics import Metrics
+from msd_core.evaluation.metrics import ALWAYS_MAJORITY, Metrics
 from msd_core.figures.curves import run_colour
 from msd_core.figures.style import NEUTRAL
 from msd_core.schema import FACTORS
-from msd_core.workspace.comparing import ALWAYS_MAJORITY, Comparison, Entry
+from msd_core.workspace.comparing import Comparison, Entry
 
 _STRESS_CLASS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _WEIGHTED = {f"weighted_{name}": title for name, title in _STRESS_CLASS.items()}
-_OVERALL = {"accuracy": "Accuracy", "roc_auc": "ROC area"}
+_OVERALL = {"accuracy": "Accuracy", "roc_auc": "ROC AUC"}
 
 
 def run_name(name: str, colour: str) -> str:
