@@ -12,3 +12,10 @@ def without_message(error: BaseException) -> str:
     frames = "".join(traceback.format_tb(error.__traceback__))
     name = type(error).__name__
     return f"Traceback (most recent call last):\n{frames}{name} (message withheld: it may quote a post)"
+
+
+def reason_for(error: Exception) -> str:
+    """What users may read of an error."""
+    return (
+        str(error) if isinstance(error, UserError) else f"It stopped on an unexpected {type(error).__name__}."
+    )

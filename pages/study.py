@@ -15,7 +15,7 @@ from msd_core.study.design import LINKS, MOST_SEEDS, PAPER
 from msd_core.study.methods import methods_paragraph
 from msd_core.study.results import Results
 from msd_core.study.tables import study_tables
-from msd_core.workspace.background import cancel_job, start_study, study_job
+from msd_core.workspace.background import cancel_job, start_study, study_failure, study_job
 from msd_core.workspace.reporting import report_archive, study_results
 from msd_core.workspace.studies import StudyRequest, estimate_study, list_studies, plan_study
 from pages.widgets.choosers import choose_corpus
@@ -25,8 +25,7 @@ from pages.widgets.wording import duration
 _REFRESH_SECONDS = 10
 
 
-def ask_for_study(corpus: Corpus) -> tuple[StudyRequest, bool]:
-    """The study, and whether to keep its first seed's models as runs."""
+def ask_for_study(corpus: Corpus) -> StudyRequest:
     as_paper = st.toggle(
         "The paper's study", help="Every model of its tables 2 to 4, with its recipe and ablations."
     )
@@ -59,11 +58,11 @@ def ask_for_study(corpus: Corpus) -> tuple[StudyRequest, bool]:
         "Ablations: retrain each GCN at six values of λ, and take each CNN model apart", as_paper
     )
     keep_runs = st.checkbox("Keep each model's first seed as a run, to browse and compare")
-    return StudyRequest(corpus.name, models, seeds, recipe, ablations=ablations), keep_runs
+    return StudyRequest(corpus.name, models, seeds, recipe, ablations=ablations, keep_runs=keep_runs)
 
 
 def offer_new_study(workspace: Workspace, corpus: Corpus) -> None:
-    request, keep_runs = ask_for_study(corpus)
+    request = ask_for_study(corpus)
     if not request.models:
         st.info("Choose at least one model.")
         return
@@ -77,7 +76,7 @@ def offer_new_study(workspace: Workspace, corpus: Corpus) -> None:
         study = plan_study(workspace, request)
         st.session_state["study"] = study.id
         if cells:
-            start_study(workspace, study, keep_runs)
+            start_study(workspace, study)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Start the study", type="primary", icon=":material/play_arrow:", on_click=start)
@@ -119,6 +118,9 @@ def show_controls(workspace: Workspace, study: Study, results: Results) -> None:
 def show_results(workspace: Workspace, study: Study) -> None:
     results = study_results(workspace, study)
     show_controls(workspace, study, results)
+    if results.unfinished and (failure := study_failure(workspace, study)):
+        for line in failure.splitlines():
+            show_problem(line)
     if not results.outcomes:
         return
     for figure in study_figures(results):

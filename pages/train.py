@@ -28,13 +28,14 @@ def offer_start(request: TrainingRequest) -> None:
         show_problem(str(error))
         return
     model = MODELS[request.model]
-    download = ", plus a download the first time" if model.backbone else ""
+    title = "This model" if request.backbone else model.title
+    download = ", plus a download the first time" if model.backbone and not request.backbone else ""
     with st.container(horizontal=True, vertical_alignment="center"):
         asked = st.button("Start training", type="primary", icon=":material/play_arrow:", disabled=under_way)
         if under_way:
-            st.markdown(f"This {model.title} is being trained. You can leave the page meanwhile.")
+            st.markdown(f"{title} is being trained. You can leave the page meanwhile.")
         else:
-            st.markdown(f"{model.title} should take **about {duration(seconds)}**{download}.")
+            st.markdown(f"{title} should take **about {duration(seconds)}**{download}.")
     if asked and not under_way:
         start_training(workspace, request)
         st.session_state["train_started"] = True

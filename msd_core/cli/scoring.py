@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def evaluate(
     run: flags.Run,
     corpus: Annotated[str | None, typer.Option(metavar="OTHER", help="Measure on another corpus.")] = None,
-    split: Annotated[str, typer.Option(metavar="NAME", help="validation, test, train or all.")] = TEST,
+    split: Annotated[str, typer.Option(metavar="NAME", help="validation, test or all.")] = TEST,
     lambda_: flags.Lambda = None,
     as_json: Json = False,
 ) -> None:
@@ -31,6 +31,10 @@ def evaluate(
     notify_about(found)
     if evaluation.left_out:
         notify(f"Left out, because the run trained on them: {evaluation.left_out:,} posts.")
+    if evaluation.tuned_on:
+        notify(f"These figures may flatter the run: it was tuned on {evaluation.tuned_on:,} of the posts.")
+    if not evaluation.metrics.n and split != "all":
+        notify("No post of this split is left to measure. Try --split all.")
     show(as_json, evaluation.as_dict(), describe(evaluation))
 
 

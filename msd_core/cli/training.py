@@ -1,6 +1,6 @@
 """The commands that train."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -72,18 +72,23 @@ def study(
 ) -> None:
     """Train models × seeds on one split, and write the tables. Run it again to resume."""
     from msd_core.workspace.reporting import prepare_folder, study_results, write_report
-    from msd_core.workspace.studies import StudyRequest, plan_study, run_study
+    from msd_core.workspace.studies import StudyRequest, estimate_study, plan_study, run_study
 
-    request = StudyRequest(corpus, models.split(","), seeds, recipe, backbone, ablations)
-    if lambdas is not None:
-        request = replace(request, ablations=ablations is not False, lambdas=_numbers(lambdas))
+    values = None if lambdas is None else _numbers(lambdas)
+    request = StudyRequest(corpus, models.split(","), seeds, recipe, backbone, ablations, values, keep_runs)
     workspace = msd_core.open_workspace()
-    planned = plan_study(workspace, request)
+    cells, seconds = estimate_study(workspace, request)
     prepare_folder(out)
+    planned = plan_study(workspace, request)
+    if seconds > 60:
+        notify(
+            f"{cells} cells to train, in about {seconds / 60:.0f} min. Each is kept as it finishes: "
+            "you can stop with Ctrl-C, and give the same command to resume."
+        )
     with progress_bar() as listener:
-        tally = run_study(workspace, planned, keep_runs, listener)
-    for name, reason in tally.failed.items():
-        notify(f"{name} was not trained. {reason}")
+        tally = run_study(workspace, planned, listener)
+    for failure in tally.failures:
+        notify(failure)
 
     results = study_results(workspace, planned)
     if not results.outcomes:

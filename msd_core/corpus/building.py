@@ -20,7 +20,7 @@ from msd_core.corpus.report import ImportReport, SkippedRow
 from msd_core.corpus.source import Source
 from msd_core.errors import UserError
 
-DUPLICATE, COPY_OF_TEST_POST = "duplicate", "copy_of_test_post"
+DUPLICATE = "duplicate"
 
 _COLUMNS = [
     *("post_id", "text", "text_key", schema.LABEL, "label_source", "split", "group"),
@@ -50,13 +50,17 @@ def build_corpus(
         )
     posts = _label(posts, options, notify)
 
-    copies = splitting.copies_of_test(posts)
-    if copies.any():
-        notify(f"Dropped from training: {counted(int(copies.sum()), 'post')} whose text is in your test set.")
-    posts = duplicates.clear_conflicts(posts[~copies], notify)
+    for split in (schema.TEST, schema.VALIDATION):
+        copies = posts.index[splitting.copies_of(posts, split)]
+        if len(copies):
+            notify(
+                f"Dropped from training: {counted(len(copies), 'post')} whose text is in your {split} set."
+            )
+        rows.loc[copies, "status"] = f"copy_of_{split}_post"
+        posts = posts.drop(index=copies)
+    posts = duplicates.clear_conflicts(posts, notify)
     repeats = duplicates.repeated_rows(posts)
     posts = posts[~repeats]
-    rows.loc[copies.index[copies], "status"] = COPY_OF_TEST_POST
     rows.loc[repeats.index[repeats], "status"] = DUPLICATE
     _check_labels(posts, test, options)
 

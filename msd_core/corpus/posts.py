@@ -13,7 +13,7 @@ from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.reading import read_table
 from msd_core.corpus.redaction import pseudonymise
 from msd_core.corpus.source import Source
-from msd_core.corpus.text import prepare_and_count, text_keys
+from msd_core.corpus.text import prepare_and_count, prepare_text, text_keys
 
 EMPTY, DELETED, SPREADSHEET_ERROR, TOO_LONG = "empty", "deleted", "spreadsheet_error", "too_long"
 
@@ -67,7 +67,8 @@ def prepare_posts(posts: pd.DataFrame, redact: bool, secret: bytes, redactions: 
     texts = [prepare_and_count(text, redact, redactions) for text in posts["text"].tolist()]
     numbers = "post-" + pd.Series(np.arange(1, len(posts) + 1), index=posts.index).astype("str")
     posts = posts.assign(post_id=posts["post_id"].fillna(numbers), text=pd.array(texts, dtype="str"))
-    posts.insert(2, "text_key", text_keys(texts))
+    # Keyed as if redacted, so that a text is known again however each corpus was imported.
+    posts.insert(2, "text_key", text_keys(texts if redact else map(prepare_text, texts)))
     posts.loc[(posts["text"] == "") & (posts["status"] == schema.OK), "status"] = EMPTY
     if redact:
         posts["author"] = pseudonymise(posts["author"], secret, redactions)

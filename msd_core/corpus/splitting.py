@@ -29,11 +29,11 @@ def read_splits(posts: pd.DataFrame) -> pd.Series:
     return written.map(_SPLITS).astype("str")
 
 
-def copies_of_test(posts: pd.DataFrame) -> pd.Series:
-    """The labelled posts outside the user's test set that repeat one of its texts."""
+def copies_of(posts: pd.DataFrame, split: str) -> pd.Series:
+    """The labelled posts outside the user's test or validation set that repeat one of its texts."""
     labelled = posts[schema.LABEL].notna()
-    test = labelled & (posts["split"] == schema.TEST)
-    return labelled & ~test & posts["text_key"].isin(posts.loc[test, "text_key"])
+    inside = labelled & (posts["split"] == split)
+    return labelled & ~inside & posts["text_key"].isin(posts.loc[inside, "text_key"])
 
 
 def assign_splits(posts: pd.DataFrame, seed: int, notify: Notify) -> pd.DataFrame:
@@ -68,11 +68,11 @@ def _report_given(posts: pd.DataFrame, split: pd.Series, scored: pd.Series, noti
         notify(f"Counted as train: {counted(unplaced, 'labelled post')} with no split.")
     for name in (schema.TEST, schema.VALIDATION):
         inside, outside = posts[split == name], posts[scored & (split != name) & (split != schema.TEST)]
-        for column, noun in (("text_key", "text"), ("thread", "thread"), ("author", "author")):
+        for column in ("thread", "author"):
             if shared := inside.loc[inside[column].isin(outside[column].dropna()), column].nunique():
                 notify(
-                    f"Your {name} set shares {counted(shared, noun)} with the posts that models learn from, "
-                    f"which can flatter {name} scores."
+                    f"Your {name} set shares {counted(shared, column)} with the posts that models learn "
+                    f"from, which can flatter {name} scores."
                 )
 
 

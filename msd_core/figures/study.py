@@ -53,7 +53,11 @@ def _models(results: Results, variants: Sequence[Variant]) -> go.Figure:
         mode="markers",
         marker={"color": RUN_COLOURS[0], "size": 11},
     )
-    figure = go.Figure([seeds, mean]).update_yaxes(autorange="reversed", type="category")
+    figure = (
+        go.Figure([seeds, mean])
+        .update_yaxes(autorange="reversed", type="category")
+        .update_xaxes(minallowed=0, maxallowed=1.02)
+    )
     return finish(figure, "Models", len(results.test), _F1, "Model", _SEEDS, 200 + 30 * len(variants))
 
 
@@ -90,8 +94,7 @@ def _cnn(results: Results, parts: Sequence[Variant]) -> go.Figure:
             error_y={"array": rows.std().fillna(0).tolist()},
             name=name + _collapse(results, part),
             marker={"color": colour, "pattern": {"shape": pattern}},
-            texttemplate="%{y:.3f}",
-            insidetextanchor="start",
+            hovertemplate="%{y:.3f}",
         )
     title = f"{plain(parts[-1].title)}, taken apart"
     return finish(figure, title, len(results.test), "Metric", "Mean over seeds", _SEEDS, 400)

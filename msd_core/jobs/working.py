@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from statistics import fmean
 
-from msd_core.errors import UserError
+from msd_core.errors import reason_for
 from msd_core.jobs.processes import current_jobs
 from msd_core.models.progress import Listener, Update
 from msd_core.store.jobs import change_active_job
@@ -23,10 +23,7 @@ def work(workspace: Workspace, job_id: int, task: Callable[[Job, Listener], None
     try:
         task(job, _Recorder(workspace, job_id))
     except Exception as error:
-        # Another library's message could quote a post.
-        unexpected = f"It stopped on an unexpected {type(error).__name__}."
-        reason = str(error) if isinstance(error, UserError) else unexpected
-        change_active_job(workspace, job_id, state=JobState.FAILED, error=reason)
+        change_active_job(workspace, job_id, state=JobState.FAILED, error=reason_for(error))
     else:
         change_active_job(workspace, job_id, state=JobState.DONE)
 

@@ -105,15 +105,21 @@ def backbone_source(model: Model, swapped: str | None) -> str | None:
     return BACKBONES[source].source if source in BACKBONES else source
 
 
+def is_swapped(blueprint: Blueprint) -> bool:
+    """Whether the model reads through something other than its own backbone."""
+    own = MODELS[blueprint.model].backbone
+    return (
+        own is not None and (blueprint.recipe.encoder.vectors or blueprint.backbone) != BACKBONES[own].source
+    )
+
+
 def blueprint_title(blueprint: Blueprint) -> str:
     """The model in words, naming the backbone if it is not the model's own."""
     model = MODELS[blueprint.model]
-    source = blueprint.recipe.encoder.vectors or blueprint.backbone
-    if model.backbone is None or source is None or source == BACKBONES[model.backbone].source:
+    if not is_swapped(blueprint):
         return model.title
-    if model.head == LINEAR:
-        return Path(source).name
-    return f"{HEADS.get(str(model.head), model.title)} on {Path(source).name}"
+    source = Path(blueprint.recipe.encoder.vectors or str(blueprint.backbone)).name
+    return source if model.head == LINEAR else f"{HEADS.get(str(model.head), model.title)} on {source}"
 
 
 def classifier_type(blueprint: Blueprint) -> type[Classifier]:

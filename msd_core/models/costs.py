@@ -5,7 +5,7 @@ import pandas as pd
 from msd_core.models.catalogue import BACKBONES, MODELS
 from msd_core.models.interface import Blueprint
 from msd_core.models.progress import Stage
-from msd_core.schema import TRAIN, VALIDATION
+from msd_core.schema import SPLITS, TRAIN, VALIDATION
 
 _CHARACTERS_PER_TOKEN = 4.4
 _LOADING_SECONDS = 5.0
@@ -32,7 +32,7 @@ def plan(blueprint: Blueprint, posts: pd.DataFrame) -> dict[Stage, float]:
     train, validation = (tokens[posts["split"] == split].sum() for split in (TRAIN, VALIDATION))
     by_source = {backbone.source: backbone for backbone in BACKBONES.values()}
     backbone = by_source.get(str(blueprint.backbone), BACKBONES[model.backbone])
-    forward = _LAYER * (backbone.width / 768) ** 1.65 * backbone.layers * recipe.encoder.depth
+    forward = _LAYER * (backbone.width / 768) ** 1.55 * backbone.layers * recipe.encoder.depth
 
     tuning = recipe.tuning
     step = forward * (1 + 2.2 * (1 - tuning.frozen))
@@ -42,7 +42,7 @@ def plan(blueprint: Blueprint, posts: pd.DataFrame) -> dict[Stage, float]:
     epoch = step * (train + 100 * (posts["split"] == TRAIN).sum() / (tuning.batch or len(posts)))
     joint = model.has_graph and recipe.graph.joint
     if joint:
-        epoch += forward * (train + tokens.sum())
+        epoch += forward * (train + tokens[posts["split"].isin(SPLITS)].sum())
     head = (
         0.0 if joint else _HEADS.get(str(model.head), 0) * backbone.width / 768 * recipe.head.epochs * train
     )

@@ -18,6 +18,7 @@ _TRUSTED = [
     "scipy.sparse._csr.csr_matrix",
     "sklearn.tree._tree.Tree",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
 ]
 
 

@@ -1,6 +1,8 @@
 """Train one model on a corpus, and score its posts. Runs and studies both come through here."""
 
+import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -39,12 +41,19 @@ def draw_blueprint(
     if not (posts["split"] == VALIDATION).any():
         raise UserError("This corpus is too small to have validation posts. Label more posts.")
     factors = [factor for factor in FACTORS if factor in train and train[factor].nunique() == 2]
+    source, settings = backbone_source(entry, backbone), entry.recipe(recipe)
+    if entry.has_graph and settings.graph.joint and settings.graph.train_lambda in (0, 1):
+        raise UserError(
+            "With graph.joint, a graph.train_lambda of 0 or 1 would leave one branch untrained. "
+            "Set it between them: the paper's is 0.2."
+        )
     blueprint = Blueprint(
         model=entry.name,
-        backbone=backbone_source(entry, backbone),
-        recipe=entry.recipe(recipe),
+        backbone=source,
+        recipe=settings,
         seed=seed,
         targets=(LABEL, *factors),
+        local_files=_stamp(settings.encoder.vectors or source) if source else "",
     )
     _weights(train, blueprint)
     return blueprint
@@ -63,7 +72,7 @@ def fit_model(
     data = TrainingData(
         train=labelled[train].assign(weight=_weights(posts[train], blueprint)),
         validation=labelled[validation],
-        others=posts.loc[~train & ~validation, _INPUTS],
+        others=posts.loc[posts["split"] == TEST, _INPUTS],
         shared=shared,
     )
     classifier = classifier_type(blueprint)(blueprint)
@@ -93,6 +102,15 @@ def score_posts(
         for number, target in enumerate(blueprint.targets)
     }
     return pd.DataFrame(columns, index=posts.index)
+
+
+def _stamp(source: str) -> str:
+    path = Path(source)
+    if not path.is_absolute():
+        return ""
+    files = sorted(file for file in (path, *path.glob("*")) if file.is_file())
+    facts = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 def _weights(train: pd.DataFrame, blueprint: Blueprint) -> pd.Series:

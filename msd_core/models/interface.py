@@ -24,6 +24,8 @@ class Blueprint(BaseModel, frozen=True):
     recipe: Recipe
     seed: int
     targets: tuple[str, ...]  # The label's column, then any factors'.
+    # A hash of the sizes and times of a local backbone or vectors, which can change under the same name.
+    local_files: str = ""
 
     def key(self) -> str:
         """A hash that is equal for blueprints that train alike, whatever their recipes are called."""
@@ -33,8 +35,7 @@ class Blueprint(BaseModel, frozen=True):
     def text_stage(self) -> str:
         """A key that is equal for blueprints whose encoder and linear head train alike."""
         recipe = {"balance", "factor_weight", "weight_column", "encoder", "tuning"}
-        wanted: dict[str, Any] = {"backbone": True, "seed": True, "targets": True, "recipe": recipe}
-        return self.model_dump_json(include=wanted)
+        return self.model_dump_json(exclude={"model": True, "recipe": set(Recipe.model_fields) - recipe})
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class TrainingData:
     """Frames with `text`, and where known `thread` and `author`.
 
     `train` and `validation` also have a column for each target, missing where a post lacks that label,
-    and `train` may have a `weight`. `others` has no labels: only a transductive graph reads it.
+    and `train` may have a `weight`. `others`, the test posts, has no labels: only a transductive graph
+    reads it.
     With `shared`, models fitted in turn on this data reuse one another's encoder where their recipes allow.
     """
 

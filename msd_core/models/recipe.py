@@ -122,9 +122,11 @@ def load_recipe(source: str, tags: Sequence[str], known_tags: Sequence[str]) -> 
 
     A `[when.TAG]` table applies to those models alone, and a later tag wins over an earlier one.
     """
-    name = source if source in RECIPES else Path(source).stem
+    path = Path(source).expanduser()
+    # A file never passes for the built-in recipe that it is named after.
+    name = path.name if path.stem in RECIPES else path.stem
     try:
-        return Recipe.model_validate(_resolve(source, tags, known_tags) | {"name": name})
+        recipe = Recipe.model_validate(_resolve(source, tags, known_tags) | {"name": name})
     except ValidationError as error:
         problem = error.errors()[0]
         reason = (
@@ -132,8 +134,13 @@ def load_recipe(source: str, tags: Sequence[str], known_tags: Sequence[str]) -> 
         )
         raise UserError(
             f"The recipe '{name}' sets {'.'.join(map(str, problem['loc']))}, but {reason}. "
-            "docs/models.md lists the settings."
+            f"{_FOLDER / 'tuned.toml'} lists the settings."
         ) from None
+    if vectors := recipe.encoder.vectors:
+        return recipe.changed(
+            {"encoder": {"vectors": str((path.parent / Path(vectors).expanduser()).resolve())}}
+        )
+    return recipe
 
 
 def _resolve(source: str, tags: Sequence[str], known_tags: Sequence[str]) -> dict[str, Any]:

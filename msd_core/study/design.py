@@ -20,7 +20,7 @@ PAPER_MODELS = (
     *("bert-gcn", "roberta-gcn", "bert-gat", "roberta-gat"),
     *("deberta", "bert", "roberta", "gpt2", "longformer", "electra", "bart", "bert-large", "roberta-large"),
 )
-LINKS = "+links"
+LINKS, TRANSDUCTIVE = "+links", "+transductive"
 LAMBDAS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 MOST_SEEDS = 100
 
@@ -32,7 +32,7 @@ class Variant(BaseModel, frozen=True):
     title: str
     blueprint: Blueprint
     role: Literal["model", "lambda", "cnn"] = "model"
-    # For a model, its own backbone, or itself without links. For an ablation, the model taken apart.
+    # For a model, its backbone or itself on a plainer graph. For an ablation, the model taken apart.
     against: str | None = None
 
 
@@ -53,6 +53,7 @@ class Design(BaseModel, frozen=True):
     variants: tuple[Variant, ...]
     seeds: int
     recipe: str
+    keep_runs: bool = False  # Whether seed 0 of each model becomes a run too.
 
     @property
     def cells(self) -> list[Cell]:
@@ -78,7 +79,7 @@ def design_study(
     recipe: str | None = None,
     backbone: str | None = None,
     ablations: bool | None = None,
-    lambdas: Sequence[float] = LAMBDAS,
+    lambdas: Sequence[float] | None = None,
 ) -> Design:
     """The name `paper` stands for the paper's models, and implies its recipe and its ablations."""
     names = [name for model in models if (name := model.strip().lower())]
@@ -86,17 +87,22 @@ def design_study(
         raise UserError("Name at least one model, such as --models logreg,minilm-gcn.")
     if not 1 <= seeds <= MOST_SEEDS:
         raise UserError(f"A study takes from 1 to {MOST_SEEDS} seeds.")
-    if not all(0 <= value <= 1 for value in lambdas):
+    if not all(0 <= value <= 1 for value in lambdas or ()):
         raise UserError("Each λ must be between 0 and 1.")
     recipe = recipe or (PAPER if PAPER in names else DEFAULT_RECIPE)
-    ablate = PAPER in names if ablations is None else ablations
+    ablate = PAPER in names or bool(lambdas) if ablations is None else ablations
 
     names = [each for name in names for each in (PAPER_MODELS if name == PAPER else [name])]
     if ablate:
         names += [name.removesuffix("-cnn") for name in names if name.endswith("-cnn")]
+    names = [each for name in names for each in _with_control(name, recipe)]
     variants = [_model(name, names, backbone, recipe, posts) for name in dict.fromkeys(names)]
+    if len({variant.title for variant in variants}) < len(variants):
+        raise UserError("--backbone stands in for every backbone, so name the models of just one.")
     if ablate:
-        variants += [part for variant in variants for part in _ablations(variant, lambdas)]
+        variants += [part for variant in variants for part in _ablations(variant, lambdas or LAMBDAS)]
+    if lambdas and not any(variant.role == "lambda" for variant in variants):
+        raise UserError("--lambdas retrains GCN models as an ablation, and this study has none to retrain.")
     return Design(variants=tuple(variants), seeds=seeds, recipe=variants[0].blueprint.recipe.name)
 
 
@@ -105,28 +111,39 @@ def retrained_at(blueprint: Blueprint, lambda_: float) -> Blueprint:
     return _changed(blueprint, graph={"train_lambda": lambda_}, decision={"lambda": lambda_, "choose": False})
 
 
+def _with_control(name: str, recipe: str) -> list[str]:
+    """Threads and authors never straddle our splits, so their nodes reach test posts only in a transductive
+    graph. To tell what they add, the study needs that graph without them too."""
+    plain = name.removesuffix(LINKS)
+    if plain == name or find_model(plain).recipe(recipe).graph.transductive:
+        return [name]
+    return [plain + TRANSDUCTIVE, name]
+
+
 def _model(
     name: str, names: Sequence[str], backbone: str | None, recipe: str, posts: pd.DataFrame
 ) -> Variant:
-    model = find_model(name.removesuffix(LINKS))
+    model = find_model(name.removesuffix(LINKS).removesuffix(TRANSDUCTIVE))
     blueprint = draw_blueprint(model.name, backbone if model.backbone else None, recipe, 0, posts)
     title = blueprint_title(blueprint)
-    if name.endswith(LINKS):
+    simpler = [model.backbone] if model.head in HEADS else []
+    if name != model.name:
         if not model.has_graph:
-            raise UserError(f"{LINKS} adds thread and author nodes to a graph, and {model.name} has none.")
+            raise UserError(f"{LINKS} and {TRANSDUCTIVE} change a model's graph, and {model.name} has none.")
+        if not blueprint.recipe.graph.transductive:
+            blueprint, title = _changed(blueprint, graph={"transductive": True}), f"{title}, transductive"
+        simpler = [model.name + TRANSDUCTIVE, model.name, *simpler]
+    if name.endswith(LINKS):
         if posts["thread"].isna().all() and posts["author"].isna().all():
-            raise UserError(
-                f"{name} needs a corpus with a thread or author column, and this one has neither."
-            )
+            raise UserError(f"{name} needs a corpus with a thread or author column, and this has neither.")
         blueprint, title = _changed(blueprint, graph={"links": True}), f"{title} + threads and authors"
-    simpler = [model.name, model.backbone] if model.head in HEADS else []
     against = next((other for other in simpler if other in names and other != name), None)
     return Variant(name=name, title=title, blueprint=blueprint, against=against)
 
 
 def _ablations(variant: Variant, lambdas: Sequence[float]) -> list[Variant]:
     blueprint, model = variant.blueprint, MODELS[variant.blueprint.model]
-    if model.head == "gcn":
+    if model.head == "gcn" and variant.name == model.name:
         return [
             Variant(
                 name=f"{variant.name} λ={value:g}",

@@ -37,6 +37,7 @@ def methods_paragraph(results: Results) -> str:
         _CHOSEN if any(decisions) else "The threshold and λ were fixed in advance.",
         "Nothing was chosen on the test split.",
         f"Only {finished} of the study's {cells} cells are finished." if finished < cells else "",
+        f"Missing or incomplete: {', '.join(results.unfinished)}." if finished < cells else "",
         f"Software: {', '.join(f'{name} {version}' for name, version in libraries)}.",
     ]
     return " ".join(filter(None, sentences))

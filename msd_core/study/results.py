@@ -1,5 +1,6 @@
 """The finished cells of a study, measured."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,6 +49,12 @@ class Results:
     def collapsed(self) -> list[str]:
         """The variants that gave every held-out post the same answer, in any seed."""
         return list(dict.fromkeys(done.cell.variant.name for done in self.outcomes if done.collapsed))
+
+    @property
+    def unfinished(self) -> list[str]:
+        """The variants that still lack a seed."""
+        done = Counter(outcome.cell.variant.name for outcome in self.outcomes)
+        return [variant.name for variant in self.design.variants if done[variant.name] < self.design.seeds]
 
     def of(self, name: str) -> pd.DataFrame:
         """One variant's rows, by seed."""

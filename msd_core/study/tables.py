@@ -65,8 +65,8 @@ def study_tables(results: Results) -> list[Table]:
             f"Each variant against its own backbone ({n})",
             "The t-test is over seeds, and its p is Bonferroni-corrected. The interval is a paired "
             "bootstrap over test posts, by thread or author where known, and is not corrected. Seeds alone "
-            "understate the noise: trust a difference only if its interval leaves out 0. A graph with "
-            "threads and authors is set against the same graph without them, if the study has it.",
+            "understate the noise: trust a difference only if its interval leaves out 0. A changed "
+            "graph is set against the plainer one.",
             _comparisons(results, compared),
         ),
         Table(

@@ -38,11 +38,11 @@ def scoring_job(workspace: Workspace, run: Run, corpus: Corpus) -> Job | None:
     )
 
 
-def start_study(workspace: Workspace, study: Study, keep_runs: bool = False) -> int:
+def start_study(workspace: Workspace, study: Study) -> int:
     """Train a study's unfinished cells, unless that is under way already. Returns the job's id."""
     if job := study_job(workspace, study):
         return job.id
-    request = {"study_id": study.id, "keep_runs": keep_runs}
+    request = {"study_id": study.id}
     return _start(workspace, STUDY, f"Study {study.id} on {study.corpus.name}", request, heavy=True)
 
 
@@ -51,6 +51,12 @@ def study_job(workspace: Workspace, study: Study) -> Job | None:
     return next(
         (job for job in list_jobs(workspace) if job.active and job.request.get("study_id") == study.id), None
     )
+
+
+def study_failure(workspace: Workspace, study: Study) -> str | None:
+    """Why the latest job on `study` fell short, if it did."""
+    jobs = [job for job in current_jobs(workspace, dismissed=True) if job.request.get("study_id") == study.id]
+    return jobs[-1].error if jobs else None
 
 
 def _start(workspace: Workspace, kind: str, title: str, request: dict[str, Any], heavy: bool) -> int:

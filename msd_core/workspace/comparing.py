@@ -11,12 +11,12 @@ from msd_core.evaluation.curves import ThresholdCurves, threshold_curves
 from msd_core.evaluation.metrics import ALWAYS_MAJORITY, CELLS, Metrics, always_majority, cells
 from msd_core.evaluation.predictions import measure_scores
 from msd_core.evaluation.sharing import LeftOut, match_by_text, share
-from msd_core.schema import LABEL, VALIDATION
+from msd_core.schema import LABEL, TRAIN, VALIDATION
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.corpora import list_corpora, load_posts
 from msd_core.workspace.evaluating import ALL
-from msd_core.workspace.predictions import has_scored, load_predictions, trained_on
+from msd_core.workspace.predictions import has_scored, in_split, load_predictions
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,9 @@ def compare(workspace: Workspace, runs: Sequence[Run], corpus: Corpus, split: st
 def _predictions(workspace: Workspace, run: Run, corpus: Corpus, posts: pd.DataFrame) -> pd.DataFrame:
     if has_scored(workspace, run, corpus):
         return load_predictions(workspace, run, corpus).loc[posts.index]
-    return match_by_text(posts, load_predictions(workspace, run)).assign(trained_on=trained_on(run, posts))
+    return match_by_text(posts, load_predictions(workspace, run)).assign(
+        trained_on=in_split(run, posts, TRAIN)
+    )
 
 
 def _entry(run: Run, predictions: pd.DataFrame, first: pd.DataFrame) -> Entry:

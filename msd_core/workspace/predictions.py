@@ -35,7 +35,7 @@ def with_predictions(
     own = load_posts(run.corpus)
     validation = own[own["split"] == VALIDATION].join(load_scores(run.folder))
     decided = decide(scores, rule_at(run, lambda_), validation, run.facts.blueprint.targets)
-    marks = {"status": posts.get("status", OK), "trained_on": trained_on(run, posts)}
+    marks = {"status": posts.get("status", OK), "trained_on": in_split(run, posts, TRAIN)}
     return pd.concat([posts.assign(**marks), scores, decided], axis="columns")
 
 
@@ -56,10 +56,10 @@ def prediction_table(predictions: pd.DataFrame, run: Run) -> pd.DataFrame:
     return predictions[names].rename(columns=factors).astype({"trained_on": "int8"})
 
 
-def trained_on(run: Run, posts: pd.DataFrame) -> pd.Series:
-    """Which of any posts the run learnt from, judged by their text, so that a copy counts too."""
+def in_split(run: Run, posts: pd.DataFrame, split: str) -> pd.Series:
+    """Which of any posts were in a split of the run's corpus, judged by their text, so that a copy counts."""
     own = load_posts(run.corpus)
-    return posts["text_key"].isin(own.loc[own["split"] == TRAIN, "text_key"])
+    return posts["text_key"].isin(own.loc[own["split"] == split, "text_key"])
 
 
 def rule_at(run: Run, lambda_: float | None) -> Rule:

@@ -67,5 +67,7 @@ def prepare_folder(folder: Path) -> None:
 
 def write_report(results: Results, folder: Path) -> None:
     prepare_folder(folder)
+    # An earlier study's would pass for this one's.
+    (folder / "ablations.csv").unlink(missing_ok=True)
     for name, content in report_files(results).items():
         write_file(content, folder / name)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.posts import read_posts, typed_posts
+from msd_core.corpus.text import prepare_text
 from msd_core.models.fitting import score_posts
 from msd_core.models.progress import Listener, Progress
 from msd_core.schema import OK
@@ -46,17 +47,24 @@ def predict_file(
 
 def score_corpus(workspace: Workspace, run: Run, corpus: Corpus, listener: Listener | None = None) -> None:
     """Score another corpus and keep the result, for `load_predictions`."""
-    save_scores(workspace, run, corpus, score(run, load_posts(corpus), listener))
+    save_scores(workspace, run, corpus, score_stored(run, corpus, load_posts(corpus), listener))
 
 
-def score(run: Run, posts: pd.DataFrame, listener: Listener | None = None) -> pd.DataFrame:
+def score_stored(run: Run, corpus: Corpus, posts: pd.DataFrame, listener: Listener | None) -> pd.DataFrame:
+    """The scores of some of a corpus's posts."""
+    if _redacts(run) and not corpus.report.redacted:
+        posts = posts.assign(text=posts["text"].map(prepare_text))
+    return _score(run, posts, listener)
+
+
+def _score(run: Run, posts: pd.DataFrame, listener: Listener | None = None) -> pd.DataFrame:
     with _MODEL_LOCK:
         return score_posts(_loaded(run), run.facts.blueprint, posts, Progress(listener))
 
 
 def _predict(run: Run, posts: pd.DataFrame, lambda_: float | None, listener: Listener | None) -> pd.DataFrame:
     rule_at(run, lambda_)
-    rows = with_predictions(posts, score(run, posts[posts["status"] == OK], listener), run, lambda_)
+    rows = with_predictions(posts, _score(run, posts[posts["status"] == OK], listener), run, lambda_)
     return prediction_table(rows, run)
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from msd_core.errors import UserError
+from msd_core.errors import UserError, reason_for
 from msd_core.models.costs import plan
 from msd_core.models.progress import Listener, Stage, Update
 from msd_core.schema import TEST
 from msd_core.store.corpora import load_posts
 from msd_core.store.records import Corpus, Study
-from msd_core.store.runs import save_run
+from msd_core.store.runs import all_runs, save_run
 from msd_core.store.studies import all_cells, all_studies, save_cell, save_study
 from msd_core.store.workspace import Workspace
-from msd_core.study.design import LAMBDAS, Cell, Design, design_study
+from msd_core.study.design import Cell, Design, design_study
 from msd_core.workspace.corpora import find_corpus
 from msd_core.workspace.training import default_name, fit_with_facts, machine_pace
 
@@ -28,7 +28,8 @@ class StudyRequest:
     recipe: str | None = None
     backbone: str | None = None
     ablations: bool | None = None
-    lambdas: Sequence[float] = LAMBDAS
+    lambdas: Sequence[float] | None = None
+    keep_runs: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Tally:
     cells: int
     reused: int
     failed: dict[str, str]  # Why, for each variant that could not be trained.
+
+    @property
+    def failures(self) -> list[str]:
+        """A sentence for each reason."""
+        return [
+            f"Not trained: {', '.join(name for name in self.failed if self.failed[name] == reason)}. {reason}"
+            for reason in dict.fromkeys(self.failed.values())
+        ]
 
 
 def plan_study(workspace: Workspace, request: StudyRequest) -> Study:
@@ -55,14 +64,8 @@ def estimate_study(workspace: Workspace, request: StudyRequest) -> tuple[int, fl
     return len(pending), sum(seconds for _, seconds in pending) * machine_pace(workspace)
 
 
-def run_study(
-    workspace: Workspace, study: Study, keep_runs: bool = False, listener: Listener | None = None
-) -> Tally:
-    """Each cell is saved as it finishes, and a variant that cannot be trained does not stop the others.
-
-    A cell keeps its held-out scores and no weights. With `keep_runs`, seed 0 of each model that is trained
-    now becomes a run too.
-    """
+def run_study(workspace: Workspace, study: Study, listener: Listener | None = None) -> Tally:
+    """Each cell is saved as it finishes, and a variant that cannot be trained does not stop the others."""
     pending = _pending(workspace, study.corpus, study.design)
     total, done, started = sum(seconds for _, seconds in pending), 0.0, time.monotonic()
     shared: dict[str, Any] = {}
@@ -76,15 +79,15 @@ def run_study(
             listener(replace(update, stage=stage, fraction=fraction, seconds_left=left))
 
     for cell, seconds in pending:
+        name, as_run = cell.variant.name, _lacks_run(workspace, study.corpus, study.design, cell)
         # Another process may have finished it meanwhile.
-        if cell.variant.name not in failed and cell.key not in all_cells(workspace, study.corpus):
-            as_run = keep_runs and cell.seed == 0 and cell.variant.role == "model"
+        if name not in failed and (as_run or cell.key not in all_cells(workspace, study.corpus)):
             try:
                 _train_cell(
                     workspace, study.corpus, cell, as_run, shared, partial(report, cell, done, seconds)
                 )
-            except UserError as error:
-                failed[cell.variant.name] = str(error)
+            except Exception as error:
+                failed[name] = reason_for(error)
         done += seconds
     cells = len(study.design.cells)
     return Tally(cells=cells, reused=cells - len(pending), failed=failed)
@@ -104,7 +107,7 @@ def _design(workspace: Workspace, request: StudyRequest) -> tuple[Corpus, Design
     )
     if not corpus.report.splits[TEST]:
         raise UserError("A study reports on test posts, and this corpus has none. Label more posts.")
-    return corpus, design
+    return corpus, design.model_copy(update={"keep_runs": request.keep_runs})
 
 
 def _pending(workspace: Workspace, corpus: Corpus, design: Design) -> list[tuple[Cell, float]]:
@@ -113,13 +116,21 @@ def _pending(workspace: Workspace, corpus: Corpus, design: Design) -> list[tuple
     plans = {variant.name: plan(variant.blueprint, posts) for variant in design.variants}
     pending, encoders = [], set()
     for cell in design.cells:
-        if cell.key in finished:
+        if cell.key in finished and not _lacks_run(workspace, corpus, design, cell):
             continue
         stages, blueprint = plans[cell.variant.name], cell.blueprint
         shares = blueprint.text_stage() in encoders and not blueprint.recipe.graph.joint
         pending.append((cell, 1 + stages[Stage.FITTING] if shares else sum(stages.values())))
         encoders.add(blueprint.text_stage())
     return pending
+
+
+def _lacks_run(workspace: Workspace, corpus: Corpus, design: Design, cell: Cell) -> bool:
+    """Whether the cell should be a run and is not. A cell alone keeps no weights, so it must train again."""
+    if not (design.keep_runs and cell.seed == 0 and cell.variant.role == "model"):
+        return False
+    runs = [run for run in all_runs(workspace) if run.corpus.version_id == corpus.version_id]
+    return all(run.facts.blueprint.key() != cell.key for run in runs)
 
 
 def _train_cell(

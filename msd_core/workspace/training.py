@@ -1,6 +1,7 @@
 """Train a model and keep it as a run."""
 
 import platform
+import re
 import time
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -8,6 +9,7 @@ from statistics import median
 from typing import Any
 
 from msd_core.evaluation.predictions import measure_scores
+from msd_core.models.catalogue import blueprint_title, is_swapped
 from msd_core.models.costs import plan
 from msd_core.models.fitting import Fitted, draw_blueprint, fit_model
 from msd_core.models.interface import Blueprint
@@ -62,7 +64,10 @@ def settle(workspace: Workspace, request: TrainingRequest) -> Order:
 
 def default_name(corpus: Corpus, blueprint: Blueprint) -> str:
     recipe = "" if blueprint.recipe.name == DEFAULT_RECIPE else f"-{blueprint.recipe.name}"
-    return f"{corpus.name[: LONGEST_NAME // 2]}-{blueprint.model}{recipe}"[:LONGEST_NAME]
+    model = (
+        re.sub(r"\s+", "-", blueprint_title(blueprint).lower()) if is_swapped(blueprint) else blueprint.model
+    )
+    return f"{corpus.name[: LONGEST_NAME // 2]}-{model}{recipe}"[:LONGEST_NAME]
 
 
 def carry_out(workspace: Workspace, order: Order, listener: Listener | None = None) -> Run:

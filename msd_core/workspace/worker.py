@@ -33,8 +33,8 @@ def _score(workspace: Workspace, request: dict[str, Any], listener: Listener) ->
 
 def _study(workspace: Workspace, request: dict[str, Any], listener: Listener) -> None:
     study = next(study for study in list_studies(workspace) if study.id == request["study_id"])
-    if failed := run_study(workspace, study, request["keep_runs"], listener).failed:
-        raise UserError(" ".join(f"{name} was not trained. {reason}" for name, reason in failed.items()))
+    if failures := run_study(workspace, study, listener).failures:
+        raise UserError("\n".join(failures))
 
 
 _TASKS: dict[str, Callable[[Workspace, dict[str, Any], Listener], None]] = {

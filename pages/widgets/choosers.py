@@ -6,8 +6,9 @@ from typing import TypeVar
 import streamlit as st
 
 from msd_core.store.records import Corpus, Run
-from msd_core.store.workspace import Workspace
+from msd_core.store.workspace import Workspace, open_workspace
 from msd_core.workspace.corpora import list_corpora
+from msd_core.workspace.runs import list_runs
 
 Record = TypeVar("Record", Corpus, Run)
 
@@ -25,6 +26,10 @@ def choose_run(runs: Sequence[Run], label: str = "Run", corpus: Corpus | None = 
     has_own = corpus is not None and runs[0].corpus.id == corpus.id
     stand_ins = {str(run.id) for run in runs if has_own and run.corpus.id != runs[0].corpus.id}
     shown = st.session_state.get("shown_run")
+    if shown and shown not in {str(run.id) for run in list_runs(open_workspace())}:
+        st.toast(
+            "The run that you were looking at was deleted, so another is shown.", icon=":material/delete:"
+        )
     if shown in stand_ins and shown == st.query_params.get("run") != st.session_state.get("chosen_run"):
         del st.query_params["run"]
     return _choose(label, "run", runs, lambda run_id: _remember("run", run_id))

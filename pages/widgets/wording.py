@@ -31,6 +31,7 @@ SKIP_REASONS = {
     "too_long": "It is too long",
     "duplicate": "It repeats another row's id and text",
     "copy_of_test_post": "Its text is in your test set",
+    "copy_of_validation_post": "Its text is in your validation set",
 }
 
 

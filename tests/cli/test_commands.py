@@ -115,6 +115,45 @@ def test_test_labels_change_nothing_that_is_learnt_or_chosen(msd, toy, tiny):
     )
 
 
+def test_a_post_is_known_as_trained_on_whether_or_not_it_was_redacted(msd):
+    posts = toy_posts(100)
+    posts.assign(text=posts["text"] + " https://example.org/a u/someone").to_csv("linked.csv", index=False)
+    trained = msd("import", "linked.csv", "--name", "redacted")["splits"]["train"]
+    msd("import", "linked.csv", "--name", "raw", "--no-redact")
+    run = msd("train", "logreg", "--corpus", "redacted")["run"]
+    raw = msd("evaluate", run, "--corpus", "raw", "--split", "all")
+    assert (raw["left_out"], raw["tuned_on"]) == (trained, 15)
+    assert raw["roc_auc"] == msd("evaluate", run, "--split", "all")["roc_auc"]
+
+
+def test_training_copies_of_the_users_validation_posts_are_dropped(msd):
+    posts = toy_posts(60).assign(split=["train"] * 40 + ["validation"] * 10 + ["test"] * 10)
+    posts.loc[0, "text"] = posts.loc[42, "text"]
+    posts.to_csv("own.csv", index=False)
+    report = msd("import", "own.csv", "--name", "own")
+    assert [(row["row"], row["reason"]) for row in report["skipped"]] == [(2, "copy_of_validation_post")]
+    assert report["splits"] == {"train": 39, "validation": 10, "test": 10}
+
+
+def test_a_transductive_graph_takes_in_test_posts_and_no_unlabelled_ones(msd, tiny, tmp_path):
+    posts = toy_posts(60).assign(split=["train"] * 40 + ["validation"] * 10 + ["test"] * 10)
+    posts.loc[[58, 59], "text"] += " tested"
+    pd.concat([posts, pd.DataFrame({"text": ["never labelled", "never labelled either"]})]).to_csv(
+        "own.csv", index=False
+    )
+    Path("wide.toml").write_text('base = "quick"\n[graph]\ntransductive = true\n')
+    msd("import", "own.csv", "--name", "own")
+    msd("train", "bert-gcn", "--corpus", "own", "--backbone", tiny, "--recipe", "wide.toml")
+    words = set(pd.read_parquet(next(tmp_path.rglob("words.parquet")))["words"])
+    assert words & {"tested", "never", "labelled"} == {"tested"}
+
+
+def test_a_baseline_with_another_solver_loads_again(msd, toy):
+    Path("sgd.toml").write_text('[tfidf.estimator]\nsolver = "sgd"\n')
+    run = msd("train", "mlp", "--corpus", "toy", "--recipe", "sgd.toml")["run"]
+    assert msd("predict", run, "toy.csv", "--out", "out.csv")["scored"] == 240
+
+
 def test_graph_counts_the_training_posts_graph(msd):
     texts = ["a b", "a b", "c d", "c d e"]
     pd.DataFrame({"id": list("wxyz"), "text": texts}).to_csv("few.csv", index=False)
@@ -146,6 +185,7 @@ def test_bad_input_exits_with_2_names_its_cause_and_writes_nothing(command, msd,
     toy_posts(9)[["text"]].to_csv("bare.csv", index=False)
     msd("import", "bare.csv", "--name", "bare")
     msd("corpora")
+    Path("joint.toml").write_text("[graph]\njoint = true\n")
     before = sorted(tmp_path.rglob("*"))
     for arguments, cause in {
         "import toy.csv --name TOY": "already a corpus",
@@ -167,6 +207,9 @@ def test_bad_input_exits_with_2_names_its_cause_and_writes_nothing(command, msd,
         "predict first toy.csv --out out.docx": "must end in",
         "predict first toy.csv --out toy.csv": "would be lost",
         "study --corpus toy --models logreg+links --out study": "has none",
+        "study --corpus toy --models bert,roberta --backbone home --out study": "just one",
+        "study --corpus toy --models bert-gat --lambdas 0,1 --out study": "none to retrain",
+        "train bert-gcn --corpus toy --recipe joint.toml": "one branch untrained",
         "study --corpus toy --models logreg --seeds 0 --out study": "seeds",
         "study --corpus toy --models logreg --out toy.csv": "cannot be made",
     }.items():

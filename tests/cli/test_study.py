@@ -9,6 +9,7 @@ import msd_core
 from msd_core.models.neural.text_branch import TextBranch
 from msd_core.workspace.ablation import retrained_lambdas
 from msd_core.workspace.studies import StudyRequest, plan_study, run_study
+from tests.tiny import tiny_backbone
 
 
 def test_a_study_writes_its_files_and_agrees_with_a_run_trained_alone(msd, toy):
@@ -67,18 +68,24 @@ def test_heads_and_ablations_share_each_seeds_encoder(msd, toy, tiny, monkeypatc
         *("study", "--corpus", "toy", "--models", "bert-gcn,bert-cnn,bert-gat+links", "--backbone", tiny),
         *("--seeds", 2, "--lambdas", "0,0.5,1", "--keep-runs", "--out", "out"),
     )
-    assert (tally["cells"], len(tuned)) == (2 * (4 + 3 + 1), 2)
-    assert set(pd.read_csv("out/results.csv")["model"]) == {"bert", "bert-gcn", "bert-cnn", "bert-gat+links"}
+    assert (tally["cells"], len(tuned)) == (2 * (5 + 3 + 1), 2)
+    assert set(pd.read_csv("out/results.csv")["model"]) == {
+        "bert",
+        "bert-gcn",
+        "bert-cnn",
+        "bert-gat+links",
+        "bert-gat+transductive",
+    }
     tables = Path("out/tables.md").read_text("utf-8")
     assert all(
         title in tables for title in ("own backbone", "retrained at each λ", "CNN alone", "each factor")
     )
 
     workspace, ablations = msd_core.open_workspace(), pd.read_csv("out/ablations.csv")
-    points = retrained_lambdas(workspace, msd_core.find_run(workspace, "toy-bert-gcn"), "test")
+    points = retrained_lambdas(workspace, msd_core.find_run(workspace, "toy-gcn-on-tiny-bert"), "test")
     assert [point[0] for point in points] == [0, 0.5, 1]
     assert len(ablations) == 2 * 4
-    assert retrained_lambdas(workspace, msd_core.find_run(workspace, "toy-bert-gat"), "test") == []
+    assert retrained_lambdas(workspace, msd_core.find_run(workspace, "toy-gat-on-tiny-bert"), "test") == []
 
 
 def test_a_model_that_cannot_be_trained_does_not_stop_the_others(command, toy):
@@ -99,3 +106,24 @@ def test_a_model_that_cannot_be_trained_does_not_stop_the_others(command, toy):
     assert (outcome.status, list(json.loads(outcome.out)["failed"])) == (1, ["bert"])
     assert set(pd.read_csv("out/results.csv")["model"]) == {"logreg"}
     assert "Only 5 of the study's 10 cells" in Path("out/tables.md").read_text("utf-8")
+
+
+def test_an_unexpected_error_does_not_stop_the_others_either(command, toy, tiny, monkeypatch):
+    monkeypatch.setattr(TextBranch, "fine_tune", lambda *_: float("the words of a post"))
+    outcome = command(*f"study --corpus toy --models bert,logreg --backbone {tiny} --out out --json".split())
+    assert json.loads(outcome.out)["failed"] == {"bert": "It stopped on an unexpected ValueError."}
+    assert "Missing or incomplete: bert." in Path("out/tables.md").read_text("utf-8")
+
+
+def test_a_cell_is_not_reused_once_its_local_backbone_has_changed(msd, toy, tmp_path):
+    folder = tiny_backbone(tmp_path)
+    arguments = f"study --corpus toy --models bert --recipe quick --seeds 1 --out out --backbone {folder}"
+    assert [msd(*arguments.split())["reused"] for _ in range(2)] == [0, 1]
+    tiny_backbone(tmp_path)
+    assert msd(*arguments.split())["reused"] == 0
+
+
+def test_asking_for_runs_later_trains_just_the_first_seed_again(msd, toy):
+    arguments = ("study", "--corpus", "toy", "--models", "logreg", "--out", "out")
+    assert [msd(*arguments, *more)["reused"] for more in ([], ["--keep-runs"], ["--keep-runs"])] == [0, 4, 5]
+    assert [run["run"] for run in msd("runs", "list")["runs"]] == ["toy-logreg"]

@@ -53,7 +53,7 @@ def test_a_jointly_trained_run_scores_its_posts_as_the_transductive_graph_does(n
         matrix, naive.node_features(embeddings, len(matrix)), weights_of(classifier.graph.head)
     )
     scores = classifier.predict(pd.DataFrame({"text": texts}), Progress())
-    np.testing.assert_allclose(scores.graph, expit(logits[: len(texts)]), atol=2e-3)
+    np.testing.assert_allclose(scores.graph[:, 0], expit(logits[: len(texts), 0]), atol=2e-3)
 
 
 def test_the_graph_loss_reaches_the_encoder_in_joint_training(toy_blueprint, fit):

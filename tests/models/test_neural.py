@@ -7,11 +7,12 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
 from torch import nn
 
 from msd_core.errors import UserError
 from msd_core.models.catalogue import MODELS
-from msd_core.models.neural import device, encoder
+from msd_core.models.neural import device
 from msd_core.models.neural.backbones import load_backbone
 from msd_core.models.neural.encoder import Encoder
 from msd_core.models.neural.token_heads import RecurrentHead
@@ -63,7 +64,7 @@ def test_recomputing_activations_leaves_the_gradient_as_it_is(bert, monkeypatch)
         return next(bert.layers[0].parameters()).grad.clone()
 
     kept = gradient()
-    monkeypatch.setattr(encoder, "_KEPT_PASSES", 0)
+    monkeypatch.setattr(device.Device, "kept_tokens", 0)
     assert kept.abs().sum() > 0
     torch.testing.assert_close(gradient(), kept)
 
@@ -164,6 +165,42 @@ def test_a_folder_without_a_tokenizer_is_refused(tmp_path):
         path.unlink()
     with pytest.raises(UserError, match="tokenizer files are missing"):
         load_backbone(str(folder), TUNED)
+
+
+def test_a_checkpoint_that_does_not_hold_the_models_weights_is_refused(tmp_path):
+    folder = tiny_backbone(tmp_path)
+    weights = folder / "model.safetensors"
+    save_file({f"wrapper.inner.{name}": value for name, value in load_file(weights).items()}, weights)
+    with pytest.raises(UserError, match="checkpoint lacks"):
+        load_backbone(str(folder), TUNED)
+    weights.write_text("version 1 of a pointer to the real file")
+    with pytest.raises(UserError, match="no usable backbone"):
+        load_backbone(str(folder), TUNED)
+
+
+def test_a_jobs_memory_limit_counts_as_the_machines_memory(tmp_path, monkeypatch):
+    (tmp_path / "job" / "step").mkdir(parents=True)
+    for name, content in {
+        "own": "0::/job/step\n",
+        "job/memory.max": "1024\n",
+        "job/step/memory.max": "max\n",
+    }.items():
+        (tmp_path / name).write_text(content)
+    monkeypatch.setattr(device, "_OWN_CGROUP", tmp_path / "own")
+    monkeypatch.setattr(device, "_CGROUPS", tmp_path)
+    assert device.Device("cpu", False).memory == 1024
+
+
+@pytest.mark.parametrize("model", ["bert", "bert-cnn", "bert-gcn"])
+def test_under_the_paper_recipe_the_label_learns_nothing_from_the_factors(
+    model, toy_blueprint, fit, toy_data
+):
+    blueprint = toy_blueprint(model, "paper")
+    other = replace(toy_data, train=toy_data.train.assign(concealment=np.arange(96) % 2))
+    texts = toy_data.validation["text"]
+    np.testing.assert_array_equal(
+        probabilities(fit(blueprint), *texts), probabilities(fit(blueprint, other), *texts)
+    )
 
 
 def test_a_model_too_large_for_the_machine_is_refused_before_its_weights_are_read(tmp_path, monkeypatch):

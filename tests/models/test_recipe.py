@@ -56,6 +56,12 @@ def test_a_bad_recipe_file_names_its_fault(content, cause, tmp_path):
         MODELS["bert"].recipe(written(tmp_path, content))
 
 
+def test_a_file_does_not_pass_for_a_built_in_recipe_and_finds_its_vectors_beside_it(tmp_path):
+    (path := tmp_path / "paper.toml").write_text('[encoder]\nvectors = "glove.txt"\n')
+    recipe = MODELS["bilstm"].recipe(str(path))
+    assert (recipe.name, recipe.encoder.vectors) == ("paper.toml", str(tmp_path / "glove.txt"))
+
+
 def test_a_misspelt_model_gets_a_suggestion():
     assert find_model(" BERT-GCN").name == "bert-gcn"
     with pytest.raises(UserError, match="Did you mean roberta-gcn"):

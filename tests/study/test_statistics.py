@@ -72,7 +72,19 @@ def test_a_graph_with_links_is_set_against_the_same_graph_without():
     design = design_study(
         POSTS.assign(thread="t"), ["bert", "bert-gcn", "bert-gcn+links", "bert-gat+links"], 1
     )
-    assert [variant.against for variant in design.variants] == [None, "bert", "bert-gcn", "bert"]
+    assert {variant.name: variant.against for variant in design.variants} == {
+        "bert": None,
+        "bert-gcn": "bert",
+        "bert-gcn+transductive": "bert-gcn",
+        "bert-gcn+links": "bert-gcn+transductive",
+        "bert-gat+transductive": "bert",
+        "bert-gat+links": "bert-gat+transductive",
+    }
+    assert [variant.blueprint.recipe.graph.transductive for variant in design.variants] == [False] * 2 + [
+        True
+    ] * 4
+    as_paper = design_study(POSTS.assign(thread="t"), ["bert-gcn", "bert-gcn+links"], 1, "paper")
+    assert [variant.against for variant in as_paper.variants] == [None, "bert-gcn"]
 
 
 def test_a_collapse_is_called_out_in_the_tables():

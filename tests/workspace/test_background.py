@@ -82,7 +82,7 @@ def test_preparing_the_demo_trains_each_run_once(workspace, tmp_path, monkeypatc
     monkeypatch.setattr("msd_core.workspace.demo._FIRST_LAUNCH", (TrainingRequest("logreg", "demo"),))
     backbone = str(tiny_backbone(tmp_path))
     runs = prepare_demo(workspace, backbone)
-    assert [run.name for run in runs] == ["demo-logreg", "demo-bert-gcn"]
+    assert [run.name for run in runs] == ["demo-logreg", "demo-gcn-on-tiny-bert"]
     assert prepare_demo(workspace, backbone) == runs
     start_demo(workspace)
     assert list_jobs(workspace) == []

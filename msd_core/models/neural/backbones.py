@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 
 from msd_core.errors import UserError
@@ -26,7 +27,7 @@ def load_backbone(source: str, recipe: Recipe) -> tuple[Any, Any]:
     try:
         # The cache comes first, so that a backbone once downloaded needs no network.
         return _load(source, recipe, local_files_only=True)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         if Path(source).is_dir():
             raise UserError(f"The folder {source} holds no usable backbone: {_first_line(error)}") from None
     try:
@@ -35,7 +36,7 @@ def load_backbone(source: str, recipe: Recipe) -> tuple[Any, Any]:
         raise UserError(
             f"The backbone {source} could not be downloaded: {_download_problem(error)}"
         ) from None
-    except ValueError as error:
+    except (ValueError, SafetensorError) as error:
         raise UserError(f"{source} cannot serve as a backbone: {_first_line(error)}") from None
 
 
@@ -52,9 +53,19 @@ def _load(source: str, recipe: Recipe, local_files_only: bool) -> tuple[Any, Any
         config.decoder_layers = 0
     _check_memory(source, config, recipe)
     tokenizer = _tokenizer(source, local_files_only)
-    model = AutoModel.from_pretrained(
-        source, config=config, dtype=torch.float32, local_files_only=local_files_only, trust_remote_code=False
+    model, loading = AutoModel.from_pretrained(
+        source,
+        config=config,
+        dtype=torch.float32,
+        local_files_only=local_files_only,
+        trust_remote_code=False,
+        output_loading_info=True,
     )
+    # The library would start these from random numbers. The pooler is never read.
+    if missing := [name for name in loading["missing_keys"] if "pooler" not in name]:
+        raise ValueError(
+            f"its checkpoint lacks {len(missing)} of the model's weights, such as {min(missing)}."
+        )
     if recipe.encoder.depth == 0:
         model = word_vectors(model.get_input_embeddings().weight.detach())
     return tokenizer, model
@@ -84,8 +95,13 @@ def _check_memory(source: str, config: PreTrainedConfig, recipe: Recipe) -> None
     tuned = recipe.tuning.epochs > 0
     # A tuned weight also has a gradient, two optimiser moments and a bf16 copy.
     weights = parameters * (18 if tuned else 6)
-    activations = 2048 * config.hidden_size * 70 * (config.num_hidden_layers if tuned else 1)
-    needed, memory = weights + activations + _GIGABYTE, pick_device().memory
+    device, tuning = pick_device(), recipe.tuning
+    step_tokens = min(tuning.batch * recipe.encoder.window or device.kept_tokens, device.kept_tokens)
+    token_layers = (
+        step_tokens * config.num_hidden_layers * (1 - tuning.frozen) if tuned else device.pass_tokens
+    )
+    activations = token_layers * config.hidden_size * (70 if device.bf16 else 110)
+    needed, memory = weights + activations + _GIGABYTE, device.memory
     if needed > memory:
         remedy = "the quick recipe, or a smaller backbone" if tuned else "a smaller backbone"
         smaller = "roberta" if parameters > 200e6 else "minilm"
@@ -100,9 +116,9 @@ def _download_problem(error: BaseException | None) -> str:
     while error is not None:
         status = getattr(getattr(error, "response", None), "status_code", None)
         if status is not None:
-            return f"the hub answered {status}. Check the name, or give a local folder with --backbone."
+            return f"the hub answered {status}. Check the name, or use a local folder as the backbone."
         error = error.__cause__
-    return "the hub cannot be reached. Connect to the internet once, or give a local folder with --backbone."
+    return "the hub cannot be reached. Connect to the internet, and try again."
 
 
 def _first_line(error: Exception) -> str:

@@ -72,6 +72,9 @@ class NeuralClassifier:
             text[rows] = logits.sigmoid().cpu().numpy()
             if self.graph is not None:
                 graph[rows] = self.graph(pooled, chunk).sigmoid().cpu().numpy()
+            if not self.blueprint.recipe.factor_weight:
+                # No other head has learnt the factors.
+                text[rows, 1:] = graph[rows, 1:] = self.text(pooled)[:, 1:].sigmoid().cpu().numpy()
         return Scores(text, None if self.graph is None else graph)
 
     def save(self, folder: Path) -> None:
@@ -118,9 +121,7 @@ class NeuralClassifier:
         states = StateCache(
             text.encoder, keep_tokens=self.head_name in TOKEN_HEADS or data.shared is not None
         )
-        if not recipe.tuning.epochs:
-            pooled = _pool(states, pd.concat([data.train, data.validation]), progress)
-            text.fit_linear(data, pooled[: len(data.train)], pooled[len(data.train) :])
+        _fit_untuned_targets(text, states, data, progress)
         if data.shared is not None:
             data.shared[key] = text, states
         return text, states
@@ -131,6 +132,7 @@ class NeuralClassifier:
         training.fit_jointly(progress)
         self._states = StateCache(self.text.encoder, keep_tokens=False)
         training.freeze(_pool(self._states, training.posts, progress))
+        _fit_untuned_targets(self.text, self._states, data, progress)
         self.graph = training.branch
 
     def _fit_token_head(self, data: TrainingData, states: StateCache, progress: Progress) -> None:
@@ -174,6 +176,17 @@ class NeuralClassifier:
     def _heads(self) -> nn.Module:
         heads = {"linear": self.text.linear, "tokens": self.token_head, "graph": self.graph}
         return nn.ModuleDict({name: head for name, head in heads.items() if head is not None})
+
+
+def _fit_untuned_targets(
+    text: TextBranch, states: StateCache, data: TrainingData, progress: Progress
+) -> None:
+    """Fit the linear head for the targets that no fine-tuning has taught it."""
+    recipe, count = text.blueprint.recipe, len(text.blueprint.targets)
+    taught = 0 if not recipe.tuning.epochs else count if recipe.factor_weight else 1
+    if taught < count:
+        pooled = _pool(states, pd.concat([data.train, data.validation]), progress)
+        text.fit_linear(data, pooled[: len(data.train)], pooled[len(data.train) :], range(taught, count))
 
 
 def _pool(states: StateCache, posts: pd.DataFrame, progress: Progress) -> Tensor:

@@ -5,6 +5,7 @@ import os
 import platform
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import psutil
 import torch
@@ -12,6 +13,7 @@ import torch
 from msd_core.errors import UserError
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_OWN_CGROUP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,20 @@ class Device:
         return torch.autocast(self.name, torch.bfloat16, enabled=self.bf16)
 
     @property
+    def pass_tokens(self) -> int:
+        """Padded tokens in one pass: enough to fill the hardware, few enough for a CPU's cache."""
+        return {"cpu": 2048, "mps": 4096, "cuda": 8192}[self.name]
+
+    @property
+    def kept_tokens(self) -> int:
+        """Past this many tokens, a training step recomputes its activations and does not keep them."""
+        return 2 * self.pass_tokens
+
+    @property
     def memory(self) -> int:
-        return torch.cuda.mem_get_info()[1] if self.name == "cuda" else psutil.virtual_memory().total
+        if self.name == "cuda":
+            return torch.cuda.mem_get_info()[1]
+        return min([psutil.virtual_memory().total, *_cgroup_limits()])
 
 
 @cache
@@ -41,6 +55,16 @@ def pick_device() -> Device:
     if name == "cpu":
         _keep_freed_memory()
     return Device(name, precision == "bf16")
+
+
+def _cgroup_limits() -> list[int]:
+    """The memory that a container or a cluster's job allows, which can be far less than the machine has."""
+    if not _OWN_CGROUP.exists():
+        return []
+    group = Path(_OWN_CGROUP.read_text().strip().rpartition(":")[2].lstrip("/"))
+    files = [_CGROUPS / folder / "memory.max" for folder in (group, *group.parents)]
+    limits = [file.read_text().strip() for file in files if os.access(file, os.R_OK)]
+    return [int(limit) for limit in limits if limit.isdigit()]
 
 
 def _fast_bf16(device: str) -> bool:

@@ -17,11 +17,6 @@ from msd_core.models.recipe import Encoding
 Window = list[int]
 Tokens = list[Window]
 
-# Padded tokens in one pass of the backbone: enough to fill the hardware, few enough for a CPU's cache.
-_PASS_TOKENS = {"cpu": 2048, "mps": 4096, "cuda": 16384}
-# Past this many passes' worth of tokens, a training step recomputes activations and does not keep them.
-_KEPT_PASSES = 2
-
 
 @dataclass(frozen=True)
 class Encoded:
@@ -38,11 +33,11 @@ class Encoder(nn.Module):
             # Its attention masks with the lowest fp32 number, which bf16 cannot hold.
             self.device = replace(self.device, bf16=False)
         self.width: int = model.config.hidden_size
-        positions = getattr(model.config, "max_position_embeddings", settings.window)
+        positions = getattr(model.config, "max_position_embeddings", 0)
         # RoBERTa and its kin number their positions from just past the padding token.
         padding = getattr(getattr(model, "embeddings", None), "padding_idx", None)
         reserved = 0 if padding is None else padding + 1
-        self.window: int = min(settings.window, positions - reserved)
+        self.window: int = min(settings.window, positions - reserved) if positions > 0 else settings.window
         self._causal = any(getattr(module, "is_causal", False) is True for module in self.stack.modules())
         self._prefix, self._suffix = self._boundary_tokens()
         if self.device.name == "cpu" and self.device.bf16 and self.layers:
@@ -77,7 +72,7 @@ class Encoder(nn.Module):
     def forward(self, posts: Sequence[Tokens], keep_states: bool = False) -> Encoded:
         windows = [window for post in posts for window in post]
         lengths = np.array([len(window) for window in windows])
-        recompute = torch.is_grad_enabled() and lengths.sum() > _KEPT_PASSES * _PASS_TOKENS[self.device.name]
+        recompute = torch.is_grad_enabled() and lengths.sum() > self.device.kept_tokens
 
         pooled: list[Any] = [None] * len(windows)
         states: list[Any] = [None] * len(windows)
@@ -112,7 +107,7 @@ class Encoder(nn.Module):
     def _passes(self, lengths: Any) -> Iterator[Any]:
         """Groups of windows of like length, so that little is spent on padding."""
         order = np.argsort(-lengths, kind="stable")
-        budget = _PASS_TOKENS[self.device.name]
+        budget = self.device.pass_tokens
         while len(order):
             longest = lengths[order[0]]
             alike = np.count_nonzero(lengths[order] >= min(0.7 * longest, longest - 16))

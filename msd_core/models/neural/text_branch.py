@@ -75,12 +75,14 @@ class TextBranch(nn.Module):
         train(task, self.blueprint.recipe.tuning, self.blueprint.seed, partial(progress.report, Stage.TUNING))
         self.requires_grad_()
 
-    def fit_linear(self, data: TrainingData, pooled: Tensor, validation_pooled: Tensor) -> None:
-        """On a frozen encoder the head is a logistic regression, which a convex solver fits exactly."""
+    def fit_linear(
+        self, data: TrainingData, pooled: Tensor, validation_pooled: Tensor, targets: range
+    ) -> None:
+        """On a finished encoder, each of `targets` is a logistic regression, which a convex solver fits."""
         from sklearn.linear_model import LogisticRegression
 
         labels, weights = labels_and_weights(data.train, self.blueprint)
-        validation = Objective(data.validation, self.blueprint)
+        held_out, held_out_weights = labels_and_weights(data.validation, self.blueprint)
         features = pooled.cpu().double().numpy()
         mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
         features = (features - mean) / spread
@@ -92,8 +94,9 @@ class TextBranch(nn.Module):
             with torch.no_grad():
                 self.linear.weight[target] = torch.from_numpy(slopes).float()
                 self.linear.bias[target] = float(solver.intercept_[0] - slopes @ mean)
-                return validation.loss(self(validation_pooled)).item()
+                logits = self(validation_pooled)[:, target].cpu().numpy()
+            return held_out_weights[:, target] @ (np.logaddexp(0, logits) - held_out[:, target] * logits)
 
-        best = _PROBE_STRENGTHS[np.argmin([fit(strength, 0) for strength in _PROBE_STRENGTHS])]
-        for target in range(labels.shape[1]):
+        best = _PROBE_STRENGTHS[np.argmin([fit(strength, targets[0]) for strength in _PROBE_STRENGTHS])]
+        for target in targets:
             fit(best, target)
