@@ -8,7 +8,7 @@ from typing import Any
 
 from msd_core.errors import UserError, reason_for
 from msd_core.models.costs import plan
-from msd_core.models.progress import Listener, Stage, Update
+from msd_core.models.progress import Listener, Update
 from msd_core.schema import TEST
 from msd_core.store.corpora import load_posts
 from msd_core.store.records import Corpus, Study
@@ -113,15 +113,12 @@ def _design(workspace: Workspace, request: StudyRequest) -> tuple[Corpus, Design
 def _pending(workspace: Workspace, corpus: Corpus, design: Design) -> list[tuple[Cell, float]]:
     """The unfinished cells in order, each with its planned seconds."""
     finished, posts = all_cells(workspace, corpus), load_posts(corpus)
-    plans = {variant.name: plan(variant.blueprint, posts) for variant in design.variants}
-    pending, encoders = [], set()
+    pending: list[tuple[Cell, float]] = []
+    encoders: set[str] = set()
     for cell in design.cells:
-        if cell.key in finished and not _lacks_run(workspace, corpus, design, cell):
-            continue
-        stages, blueprint = plans[cell.variant.name], cell.blueprint
-        shares = blueprint.text_stage() in encoders and not blueprint.recipe.graph.joint
-        pending.append((cell, 1 + stages[Stage.FITTING] if shares else sum(stages.values())))
-        encoders.add(blueprint.text_stage())
+        if cell.key not in finished or _lacks_run(workspace, corpus, design, cell):
+            pending.append((cell, sum(plan(cell.blueprint, posts, encoders).values())))
+            encoders.add(cell.blueprint.text_stage())
     return pending
 
 

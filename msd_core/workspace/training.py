@@ -83,7 +83,7 @@ def fit_with_facts(
     held_out_only: bool = False,
 ) -> tuple[Fitted, Facts]:
     posts = load_posts(corpus, metadata=True)
-    stages = plan(blueprint, posts)
+    stages = plan(blueprint, posts, shared or ())
     started = time.monotonic()
     fitted = fit_model(blueprint, posts, Progress(listener, stages), shared, held_out_only)
     return fitted, Facts(

@@ -51,6 +51,9 @@ def _load(source: str, recipe: Recipe, local_files_only: bool) -> tuple[Any, Any
     _keep_layers(config, max(1, round(config.num_hidden_layers * recipe.encoder.depth)))
     if config.is_encoder_decoder and not recipe.encoder.decoder:
         config.decoder_layers = 0
+    if getattr(config, "activation_function", None) == "gelu_new":
+        # GPT-2's activation, as one kernel in place of eight.
+        config.activation_function = "gelu_pytorch_tanh"
     _check_memory(source, config, recipe)
     tokenizer = _tokenizer(source, local_files_only)
     model, loading = AutoModel.from_pretrained(
