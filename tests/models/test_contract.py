@@ -26,6 +26,9 @@ def branches(classifier, posts):
 @pytest.mark.parametrize(("model", "recipe", "architecture"), CASES)
 def test_a_model_learns_saves_reloads_and_scores(model, recipe, architecture, toy_blueprint, fit, tmp_path):
     blueprint = toy_blueprint(model, recipe, architecture)
+    if blueprint.recipe.graph.joint:
+        # From random weights, a single token is slow to sum up a post.
+        blueprint = toy_blueprint(model, recipe, architecture, tuning={"epochs": 14, "keep": "loss"})
     classifier = fit(blueprint)
     unseen = toy_posts(30, seed=2)
     posts = pd.concat([unseen[["text"]], pd.DataFrame({"text": ODD_TEXTS})], ignore_index=True)
@@ -35,7 +38,8 @@ def test_a_model_learns_saves_reloads_and_scores(model, recipe, architecture, to
     assert ((scores >= 0) & (scores <= 1)).all()
     decisive = scores[0] if len(scores) == 1 else 0.8 * scores[0] + 0.2 * scores[1]
     assert np.mean((decisive[:30, 0] >= 0.5) == unseen["label"]) >= 0.9
-    assert roc_auc_score(unseen["concealment"], decisive[:30, 1]) >= 0.75
+    if blueprint.recipe.factor_weight:
+        assert roc_auc_score(unseen["concealment"], decisive[:30, 1]) >= 0.75
     if not blueprint.recipe.graph.joint:
         assert roc_auc_score(unseen["label"], scores[-1, :30, 0]) >= 0.9
 

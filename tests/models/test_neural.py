@@ -196,11 +196,15 @@ def test_under_the_paper_recipe_the_label_learns_nothing_from_the_factors(
     model, toy_blueprint, fit, toy_data
 ):
     blueprint = toy_blueprint(model, "paper")
-    other = replace(toy_data, train=toy_data.train.assign(concealment=np.arange(96) % 2))
-    texts = toy_data.validation["text"]
-    np.testing.assert_array_equal(
-        probabilities(fit(blueprint), *texts), probabilities(fit(blueprint, other), *texts)
+    posts = toy_data.validation
+    opposite = replace(
+        toy_data,
+        train=toy_data.train.assign(concealment=1 - toy_data.train["label"]),
+        validation=posts.assign(concealment=1 - posts["label"]),
     )
+    usual, other = (fit(blueprint, data).predict(posts, Progress()).text for data in (toy_data, opposite))
+    np.testing.assert_array_equal(usual[:, 0], other[:, 0])
+    assert np.mean((other[:, 1] < 0.5) == posts["label"]) >= 0.9
 
 
 def test_a_model_too_large_for_the_machine_is_refused_before_its_weights_are_read(tmp_path, monkeypatch):
