@@ -11,12 +11,14 @@ from msd_core.workspace.predictions import load_predictions
 
 def main(
     run: Annotated[str, typer.Argument(help="A run in the workspace.")],
-    posts: Annotated[int, typer.Option(help="How many test posts to draw.")] = 100,
+    posts: Annotated[int, typer.Option(help="How many test posts to take.")] = 100,
 ) -> None:
     workspace = msd_core.open_workspace()
     found = msd_core.find_run(workspace, run)
     # These were scored with the whole corpus, before the model was saved.
-    stored = load_predictions(workspace, found).query(f"split == '{TEST}'").sample(posts, random_state=0)
+    stored = load_predictions(workspace, found).query(f"split == '{TEST}'")
+    # Rounding moves a probability most where the model is least sure.
+    stored = stored.loc[(stored["raw_probability"] - 0.5).abs().nsmallest(posts).index]
     texts = stored["text"].tolist()
     together = msd_core.predict_texts(found, texts)
     alone = [msd_core.predict_texts(found, [text]) for text in texts]

@@ -69,6 +69,20 @@ def test_recomputing_activations_leaves_the_gradient_as_it_is(bert, monkeypatch)
     torch.testing.assert_close(gradient(), kept)
 
 
+def test_a_post_is_padded_alike_whatever_it_is_scored_with(bert):
+    def rows_read(posts):
+        rows = set()
+        hook = bert.model.register_forward_pre_hook(
+            lambda _, __, given: rows.update(map(tuple, given["input_ids"].tolist())), with_kwargs=True
+        )
+        with hook, torch.no_grad():
+            bert(posts)
+        return rows
+
+    posts = bert.tokenize(["home " * count for count in range(1, 2 * WINDOW, 3)])
+    assert rows_read(posts) == set().union(*(rows_read([post]) for post in posts))
+
+
 def test_control_tokens_typed_in_a_post_stay_text(bert):
     ((window,),) = bert.tokenize(["a </s> b <pad>"])
     assert not {1, 2} & set(window[:-1])

@@ -17,6 +17,8 @@ from msd_core.models.recipe import Encoding
 Window = list[int]
 Tokens = list[Window]
 
+_PADDING_STEP = 8
+
 
 @dataclass(frozen=True)
 class Encoded:
@@ -77,8 +79,8 @@ class Encoder(nn.Module):
         pooled: list[Any] = [None] * len(windows)
         states: list[Any] = [None] * len(windows)
         with self.device.autocast():
-            for members in self._passes(lengths):
-                ids, mask = self._pad([windows[i] for i in members])
+            for members, length in self._passes(lengths):
+                ids, mask = self._pad([windows[i] for i in members], length)
                 hidden = (
                     checkpoint(self._read, ids, mask, use_reentrant=False)
                     if recompute
@@ -104,19 +106,23 @@ class Encoder(nn.Module):
         ids, special = sample["input_ids"], sample["special_tokens_mask"]
         return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
 
-    def _passes(self, lengths: Any) -> Iterator[Any]:
-        """Groups of windows of like length, so that little is spent on padding."""
+    def _passes(self, lengths: Any) -> Iterator[tuple[Any, int]]:
+        """Groups of windows of like length, so that little is spent on padding, and the length to pad to."""
+        scoring = not torch.is_grad_enabled()
+        if scoring:
+            # Padding changes the order of attention's sums, and in bf16 that can move a probability by 0.03.
+            # So a window's padding follows from its own length alone, whatever it is scored with.
+            lengths = np.minimum(lengths + -lengths % _PADDING_STEP, self.window)
         order = np.argsort(-lengths, kind="stable")
-        budget = self.device.pass_tokens
         while len(order):
             longest = lengths[order[0]]
-            alike = np.count_nonzero(lengths[order] >= min(0.7 * longest, longest - 16))
-            size = math.ceil(alike / math.ceil(alike * longest / budget))
-            yield order[:size]
+            shortest = longest if scoring else min(0.7 * longest, longest - 16)
+            alike = np.count_nonzero(lengths[order] >= shortest)
+            size = math.ceil(alike / math.ceil(alike * longest / self.device.pass_tokens))
+            yield order[:size], int(longest)
             order = order[size:]
 
-    def _pad(self, windows: list[Window]) -> tuple[Tensor, Tensor]:
-        length = max(map(len, windows))
+    def _pad(self, windows: list[Window], length: int) -> tuple[Tensor, Tensor]:
         ids = np.full((len(windows), length), self.tokenizer.pad_token_id or 0)
         mask = np.zeros_like(ids)
         for row, window in enumerate(windows):
