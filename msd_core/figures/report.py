@@ -12,7 +12,8 @@ from msd_core.study.results import Results
 from msd_core.study.tables import Table
 
 _TEMPLATE = Path(__file__).with_name("report.html")
-_CONFIG = {"displaylogo": False, "toImageButtonOptions": {"format": "svg"}}
+# By default plotly has a button that uploads the chart to its makers.
+_CONFIG = {"displaylogo": False, "showSendToCloud": False, "toImageButtonOptions": {"format": "svg"}}
 
 
 def html_report(results: Results, tables: Sequence[Table], methods: str) -> str:

@@ -100,7 +100,9 @@ def test_a_name_stays_text_in_every_format():
     assert r"!\[x\](http://outside.invalid) \<script\>" in as_markdown(tables, methods)
     assert r"5\% \textbackslash{}input\{x\}" in as_latex(tables)
     assert as_latex(tables).isascii()
-    assert "<script>alert" not in html_report(results, tables, methods)
+    report = html_report(results, tables, methods)
+    assert "<script>alert" not in report
+    assert '"showSendToCloud": false' in report
 
 
 def test_paper_names_its_models_and_implies_its_recipe_and_ablations():
