@@ -18,8 +18,8 @@ from msd_core.server.headers import SecurityHeaders
 from msd_core.server.link import opened_in_browser, own_url, print_link
 from msd_core.server.logs import withhold_exception_messages
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.demo import start_demo
-from msd_core.workspace.warming import warm_up
+from msd_core.workspace.background.demo import start_demo
+from msd_core.workspace.browsing.warming import warm_up
 from pages.widgets.navigation import pages_for
 from pages.widgets.reruns import as_whole_page
 from pages.widgets.sidebar import show_sidebar

@@ -30,9 +30,14 @@ from msd_core.store.corpora import load_posts
 from msd_core.store.records import Run
 from msd_core.store.runs import load_classifier
 from msd_core.store.workspace import Workspace, open_workspace
-from msd_core.workspace.explaining import baseline_embedding, check_deletion, explain, explain_text
-from msd_core.workspace.runs import find_run
-from msd_core.workspace.subjects import typed_subject
+from msd_core.workspace.contents.runs import find_run
+from msd_core.workspace.explaining.explanations import (
+    baseline_embedding,
+    check_deletion,
+    explain,
+    explain_text,
+)
+from msd_core.workspace.explaining.subjects import typed_subject
 
 Figures = dict[str, float]
 

@@ -12,16 +12,16 @@ from benchmarks.corpora import synthetic_posts
 from msd_core.corpus.source import Source
 from msd_core.schema import VALIDATION
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.browsing import Filters, Order, band_counts, select_posts
-from msd_core.workspace.corpora import import_corpus, load_posts
-from msd_core.workspace.dating import post_dates
-from msd_core.workspace.feedback import set_note
-from msd_core.workspace.judging import cannot_judge
-from msd_core.workspace.reading import Reading, readable_posts, with_feedback
-from msd_core.workspace.resembling import similar_posts
-from msd_core.workspace.runs import find_run
-from msd_core.workspace.training import TrainingRequest, train
-from msd_core.workspace.trusting import is_calibrated, outcomes_at, promise_misses
+from msd_core.workspace.browsing.feedback import set_note
+from msd_core.workspace.browsing.listing import Filters, Order, band_counts, select_posts
+from msd_core.workspace.browsing.reading import Reading, readable_posts, with_feedback
+from msd_core.workspace.browsing.trusting import is_calibrated, outcomes_at, promise_misses
+from msd_core.workspace.contents.corpora import import_corpus, load_posts
+from msd_core.workspace.contents.dating import post_dates
+from msd_core.workspace.contents.judging import cannot_judge
+from msd_core.workspace.contents.runs import find_run
+from msd_core.workspace.explaining.resembling import similar_posts
+from msd_core.workspace.modelling.training import TrainingRequest, train
 
 app = typer.Typer()
 

@@ -14,7 +14,7 @@ import msd_core
 from msd_core.evaluation.calibration import fit_calibration
 from msd_core.evaluation.reliability import Reliability, reliability
 from msd_core.schema import LABEL, TEST, VALIDATION
-from msd_core.workspace.predictions import load_predictions
+from msd_core.workspace.contents.predictions import load_predictions
 
 FOLDS, REPEATS, SIMULATIONS = 5, 10, 500
 

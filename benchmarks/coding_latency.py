@@ -19,11 +19,11 @@ from benchmarks.corpora import synthetic_posts
 from msd_core.corpus.source import Source
 from msd_core.store.records import Corpus
 from msd_core.store.workspace import Workspace, open_workspace
-from msd_core.workspace.background import cancel_job, list_jobs
+from msd_core.workspace.background.starting import cancel_job, list_jobs
 from msd_core.workspace.coding.queues import Draw, Queue, draw
 from msd_core.workspace.coding.rounds import start_round
-from msd_core.workspace.corpora import import_corpus
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import import_corpus
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.browser.dashboard import Dashboard, Tab
 from tests.browser.probe import without_models
 

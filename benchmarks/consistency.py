@@ -6,7 +6,7 @@ import typer
 
 import msd_core
 from msd_core.schema import TEST
-from msd_core.workspace.predictions import load_predictions
+from msd_core.workspace.contents.predictions import load_predictions
 
 
 def main(

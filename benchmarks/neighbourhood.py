@@ -18,10 +18,10 @@ from msd_core.figures.neighbourhood import Colouring, neighbourhood_drawing
 from msd_core.figures.network import network_data
 from msd_core.graph.neighbourhoods import PPMI, WORD, node_id, nodes_of
 from msd_core.store.workspace import Workspace, open_workspace
-from msd_core.workspace.corpora import find_corpus, import_corpus
-from msd_core.workspace.graph_search import search_graph
-from msd_core.workspace.graphs import GraphSource, graph_source, load_atlas
-from msd_core.workspace.neighbourhoods import View, load_neighbourhood, opening_nodes, posts_behind
+from msd_core.workspace.contents.corpora import find_corpus, import_corpus
+from msd_core.workspace.graphs.building import GraphSource, graph_source, load_atlas
+from msd_core.workspace.graphs.neighbourhoods import View, load_neighbourhood, opening_nodes, posts_behind
+from msd_core.workspace.graphs.searching import search_graph
 
 
 def serve(workspace: Workspace, source: GraphSource, view: View, selected: Sequence[str] = ()) -> str:

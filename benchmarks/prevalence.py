@@ -19,7 +19,7 @@ from msd_core.evaluation.calibration import fit_calibration
 from msd_core.evaluation.event import event_change
 from msd_core.evaluation.prevalence import ErrorRates, aimed_rates, error_rates, group_rates
 from msd_core.schema import LABEL, TEST, VALIDATION
-from msd_core.workspace.predictions import load_predictions
+from msd_core.workspace.contents.predictions import load_predictions
 
 RATES = (0.1, 0.3, 0.7)
 

@@ -21,11 +21,11 @@ from msd_core.models.prompted.templates import QUESTIONS
 from msd_core.schema import LABEL
 from msd_core.store.records import PromptedFacts, Run
 from msd_core.store.workspace import Workspace, open_workspace
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.prompt_orders import PromptRequest, settle_prompt
-from msd_core.workspace.prompting import prompt_run
-from msd_core.workspace.runs import list_runs
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.prompting.asking import prompt_run
+from msd_core.workspace.prompting.orders import PromptRequest, settle_prompt
 
 _ROWS = ((ENTAILMENT_MODEL, 0), (INSTRUCTION_MODEL, 0), (INSTRUCTION_MODEL, 3), (INSTRUCTION_MODEL, 10))
 _FIGURES = (

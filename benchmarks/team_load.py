@@ -27,13 +27,13 @@ from benchmarks.corpora import synthetic_posts
 from msd_core.corpus.source import Source
 from msd_core.evaluation.bands import Band
 from msd_core.store.workspace import Workspace, open_workspace
-from msd_core.workspace.background import cancel_job, list_jobs, start_training
+from msd_core.workspace.access.people import add_person, list_people
+from msd_core.workspace.background.demo import prepare_demo
+from msd_core.workspace.background.starting import cancel_job, list_jobs, start_training
 from msd_core.workspace.coding.queues import Queue, draw
 from msd_core.workspace.coding.rounds import start_round
-from msd_core.workspace.corpora import import_corpus
-from msd_core.workspace.demo import prepare_demo
-from msd_core.workspace.people import add_person, list_people
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import import_corpus
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.browser.dashboard import Dashboard
 
 _OWN_RUN, _NEURAL_RUN = "study-logreg", "demo-minilm-gcn"
@@ -43,7 +43,7 @@ _PAGES = ("Trends", "Model card", "Explain", "Words", "Compare", "Audit")
 
 _COUNTING_SERVER = """
 from msd_core.server.launch import serve
-from msd_core.workspace import loading
+from msd_core.workspace.modelling import loading
 load = loading.load_classifier
 loading.load_classifier = lambda run: print("Loaded", run.name, flush=True) or load(run)
 serve(0, "127.0.0.1", False)

@@ -18,7 +18,7 @@ from msd_core.models.neural.encoder import Encoder
 from msd_core.models.neural.text_branch import TextBranch
 from msd_core.models.progress import Progress
 from msd_core.schema import LABEL, TRAIN
-from msd_core.workspace.corpora import load_posts
+from msd_core.workspace.contents.corpora import load_posts
 
 _AUTHORS_BATCH = 4
 

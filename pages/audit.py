@@ -5,9 +5,9 @@ import streamlit as st
 from msd_core.corpus.messages import counted
 from msd_core.figures.findings import identity_findings
 from msd_core.figures.rate_tables import STYLE, identity_table, slice_table
-from msd_core.workspace.auditing import audit_identities, audit_slices, held_out, slice_columns
-from msd_core.workspace.comparing import corpora_for
-from msd_core.workspace.runs import list_runs
+from msd_core.workspace.audits.auditing import audit_identities, audit_slices, held_out, slice_columns
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.modelling.comparing import corpora_for
 from pages.widgets.audit.swaps import show_swaps
 from pages.widgets.audit.terms import show_terms
 from pages.widgets.choosers import choose_run

@@ -8,10 +8,17 @@ import pandas as pd
 import streamlit as st
 
 from msd_core.store.records import Corpus, Run
-from msd_core.workspace.browsing import Filters, Mark, band_counts, runs_for, search_pattern, select_posts
-from msd_core.workspace.following import training_jobs
-from msd_core.workspace.permissions import Action, may
-from msd_core.workspace.reading import (
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.background.following import training_jobs
+from msd_core.workspace.browsing.listing import (
+    Filters,
+    Mark,
+    band_counts,
+    runs_for,
+    search_pattern,
+    select_posts,
+)
+from msd_core.workspace.browsing.reading import (
     Reading,
     export_table,
     readable_posts,

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from msd_core.coding.codebook import Task
+from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.coding.rounds import has_work, own_rounds
-from msd_core.workspace.permissions import Action, may
 from pages.widgets.coding.choosing import choose_round, select_round
 from pages.widgets.coding.starting import show_quick_start
 from pages.widgets.notices import show_corpus_note

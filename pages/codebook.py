@@ -6,8 +6,8 @@ import streamlit as st
 
 from msd_core.coding.codebook import SHORTCUTS, Category, Codebook, Task
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.coding import codebooks
-from msd_core.workspace.permissions import Action, may
 from pages.widgets.coding import STYLES
 from pages.widgets.coding.attempts import attempt
 from pages.widgets.downloads import offer_download

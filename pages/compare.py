@@ -5,9 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 from msd_core.schema import TEST, VALIDATION
-from msd_core.workspace.comparing import compare, corpora_for
-from msd_core.workspace.evaluating import ALL
-from msd_core.workspace.runs import NO_POSTS, list_runs
+from msd_core.workspace.contents.runs import NO_POSTS, list_runs
+from msd_core.workspace.modelling.comparing import compare, corpora_for
+from msd_core.workspace.modelling.evaluating import ALL
 from pages.widgets.comparison.charts import show_reliability, show_threshold_curves
 from pages.widgets.comparison.choosing import choose_runs, choose_shared_corpus, show_version
 from pages.widgets.comparison.coverage import offer_scoring, show_coverage

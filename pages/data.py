@@ -5,8 +5,8 @@ import streamlit as st
 from msd_core.corpus.messages import counted
 from msd_core.figures.corpus import balance_figure, factors_figure, lengths_figure, splits_figure
 from msd_core.store.records import Corpus
-from msd_core.workspace.describing import Description, describe_corpus
-from msd_core.workspace.exporting import export_posts
+from msd_core.workspace.contents.describing import Description, describe_corpus
+from msd_core.workspace.contents.exporting import export_posts
 from pages.widgets.choosers import choose_corpus
 from pages.widgets.downloads import offer_download
 from pages.widgets.erasing import announce_erasure, show_erasing

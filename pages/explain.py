@@ -7,11 +7,11 @@ import streamlit as st
 
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.browsing import runs_for
-from msd_core.workspace.explaining import is_neural
-from msd_core.workspace.permissions import Action, may
-from msd_core.workspace.runs import list_runs
-from msd_core.workspace.subjects import Subject
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.browsing.listing import runs_for
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.explaining.explanations import is_neural
+from msd_core.workspace.explaining.subjects import Subject
 from pages.widgets import explain
 from pages.widgets.blurring import blur_switch
 from pages.widgets.choosers import choose_run

@@ -6,15 +6,15 @@ import streamlit as st
 from msd_core.figures.neighbourhood import Colouring, neighbourhood_drawing
 from msd_core.graph.neighbourhoods import FIGURE_WORDS, PPMI
 from msd_core.store.records import Run
-from msd_core.workspace.graphs import GraphSource, graph_runs, graph_source, load_atlas
-from msd_core.workspace.neighbourhoods import (
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.graphs.building import GraphSource, graph_runs, graph_source, load_atlas
+from msd_core.workspace.graphs.neighbourhoods import (
     DEFAULT_THRESHOLD,
     View,
     export_graphml,
     load_neighbourhood,
     posts_behind,
 )
-from msd_core.workspace.permissions import Action, may
 from pages.widgets.blurring import blur_switch
 from pages.widgets.choosers import choose_corpus, choose_run
 from pages.widgets.downloads import offer_file

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from msd_core.schema import TEST, VALIDATION
-from msd_core.workspace.ablation import retrained_lambdas
-from msd_core.workspace.mixing import explain_choice, graph_jobs, load_branches
-from msd_core.workspace.runs import list_runs
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.graphs.mixing import explain_choice, graph_jobs, load_branches
+from msd_core.workspace.studies.ablation import retrained_lambdas
 from pages.widgets.choosers import choose_run
 from pages.widgets.mixer.component import show_mixer
 from pages.widgets.notices import show_corpus_note, show_jobs, show_run_warnings

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from msd_core.figures.model_card import STYLES
-from msd_core.workspace.model_cards import model_card
-from msd_core.workspace.runs import list_runs
+from msd_core.workspace.audits.model_cards import model_card
+from msd_core.workspace.contents.runs import list_runs
 from pages.widgets.choosers import choose_run
 from pages.widgets.downloads import offer_file
 from pages.widgets.no_runs import stop_without_runs

@@ -7,14 +7,14 @@ import streamlit as st
 from msd_core.errors import UserError
 from msd_core.schema import VALIDATION
 from msd_core.store.records import Corpus
-from msd_core.workspace.background import cancel_job, prompting_job, start_prompting
-from msd_core.workspace.corpora import DEMO
-from msd_core.workspace.demo import lacks_few_shot_run, start_few_shot_run
-from msd_core.workspace.following import prompting_jobs
-from msd_core.workspace.prompt_orders import PromptOrder, PromptRequest, settle_prompt
-from msd_core.workspace.prompting import try_out
-from msd_core.workspace.runs import list_runs
-from msd_core.workspace.sending import destination
+from msd_core.workspace.background.demo import lacks_few_shot_run, start_few_shot_run
+from msd_core.workspace.background.following import prompting_jobs
+from msd_core.workspace.background.starting import cancel_job, prompting_job, start_prompting
+from msd_core.workspace.contents.corpora import DEMO
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.prompting.asking import try_out
+from msd_core.workspace.prompting.orders import PromptOrder, PromptRequest, settle_prompt
+from msd_core.workspace.prompting.sending import destination
 from pages.widgets.choosers import choose_corpus
 from pages.widgets.notices import POLL_SECONDS, show_corpus_note, show_job, show_problem
 from pages.widgets.prompting.consent import show_restriction, with_consent

@@ -4,6 +4,7 @@ import streamlit as st
 
 from msd_core.coding.codebook import Task
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.coding.exports import Part, Scope
 from msd_core.workspace.coding.queues import Queue
 from msd_core.workspace.coding.review import is_sealed
@@ -15,7 +16,6 @@ from msd_core.workspace.coding.rounds import (
     own_rounds,
     round_progress,
 )
-from msd_core.workspace.permissions import Action, may
 from pages.widgets.choosers import choose_corpus
 from pages.widgets.coding.agreement import show_agreement
 from pages.widgets.coding.attempts import attempt

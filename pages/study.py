@@ -15,9 +15,9 @@ from msd_core.study.design import LINKS, MOST_SEEDS, PAPER
 from msd_core.study.methods import methods_paragraph
 from msd_core.study.results import Results
 from msd_core.study.tables import study_tables
-from msd_core.workspace.background import cancel_job, start_study, study_failure, study_job
-from msd_core.workspace.reporting import report_archive, study_results
-from msd_core.workspace.studies import StudyRequest, estimate_study, list_studies, plan_study
+from msd_core.workspace.background.starting import cancel_job, start_study, study_failure, study_job
+from msd_core.workspace.studies.reporting import report_archive, study_results
+from msd_core.workspace.studies.running import StudyRequest, estimate_study, list_studies, plan_study
 from pages.widgets.choosers import choose_corpus
 from pages.widgets.downloads import offer_file
 from pages.widgets.notices import show_corpus_note, show_jobs, show_problem

@@ -6,10 +6,10 @@ from msd_core.errors import UserError
 from msd_core.server.addresses import access_link, last_url
 from msd_core.store.records import Corpus
 from msd_core.store.workspace import Role
-from msd_core.workspace.activity import read_log
-from msd_core.workspace.corpora import set_restricted
-from msd_core.workspace.people import ROLES, add_person, change_person, list_members, revoke_person
-from msd_core.workspace.team import grantable, granted_to, team_table
+from msd_core.workspace.access.activity import read_log
+from msd_core.workspace.access.people import ROLES, add_person, change_person, list_members, revoke_person
+from msd_core.workspace.contents.corpora import set_restricted
+from msd_core.workspace.contents.team import grantable, granted_to, team_table
 from pages.widgets.downloads import offer_download
 from pages.widgets.notices import show_problem
 from pages.widgets.visitor import current_workspace

@@ -7,10 +7,10 @@ from msd_core.errors import UserError
 from msd_core.figures.loss import loss_figure
 from msd_core.models.catalogue import MODELS
 from msd_core.store.records import Corpus
-from msd_core.workspace.background import cancel_job, start_training
-from msd_core.workspace.following import is_under_way, training_jobs
-from msd_core.workspace.runs import list_runs
-from msd_core.workspace.training import TrainingRequest, estimate_seconds
+from msd_core.workspace.background.following import is_under_way, training_jobs
+from msd_core.workspace.background.starting import cancel_job, start_training
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.modelling.training import TrainingRequest, estimate_seconds
 from pages.widgets.bundles import show_bundles
 from pages.widgets.choosers import choose_corpus
 from pages.widgets.model_form import choose_training

@@ -13,13 +13,18 @@ from msd_core.errors import UserError
 from msd_core.figures.trends import groups_figure, mark_event, periods_figure
 from msd_core.schema import FACTORS, LABEL, METADATA_PREFIX
 from msd_core.store.records import Corpus, Run
-from msd_core.workspace.browsing import runs_for
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.dating import AmbiguousDatesError, date_columns, default_date_column, post_dates
-from msd_core.workspace.event_effects import ASSOCIATION, EventEffect, event_day, event_effect
-from msd_core.workspace.grouping import ALL, COMMUNITY, FACTOR, MONTH, PERIODS, WEEK, grouping_choices
-from msd_core.workspace.trend_notes import merge_notes
-from msd_core.workspace.trends import Trend, TrendOptions, factor_trends, trend
+from msd_core.workspace.browsing.listing import runs_for
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.dating import (
+    AmbiguousDatesError,
+    date_columns,
+    default_date_column,
+    post_dates,
+)
+from msd_core.workspace.trends.event_effects import ASSOCIATION, EventEffect, event_day, event_effect
+from msd_core.workspace.trends.grouping import ALL, COMMUNITY, FACTOR, MONTH, PERIODS, WEEK, grouping_choices
+from msd_core.workspace.trends.notes import merge_notes
+from msd_core.workspace.trends.rates import Trend, TrendOptions, factor_trends, trend
 from pages.widgets.choosers import choose_corpus, choose_run
 from pages.widgets.downloads import offer_download
 from pages.widgets.no_runs import stop_without_runs

@@ -4,8 +4,8 @@ import pandas as pd
 
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.source import Source
-from msd_core.workspace.corpora import import_corpus, load_posts
-from msd_core.workspace.outside_runs import import_answers
+from msd_core.workspace.contents.corpora import import_corpus, load_posts
+from msd_core.workspace.prompting.outside_runs import import_answers
 from tests.tiny import toy_posts
 
 HOSTILE = "![](//outside.invalid/a) <img src=//outside.invalid/b>"

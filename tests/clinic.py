@@ -8,10 +8,10 @@ from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.source import Source
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.corpora import import_corpus, load_posts
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.people import acting_as, add_person, list_people
+from msd_core.workspace.contents.corpora import import_corpus, load_posts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.prompting.outside_runs import import_answers
 from tests.tiny import toy_posts
 
 HOSTILE = "![x](//x.invalid/i) <script>alert(1)</script><img src=//x.invalid/h>"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from msd_core.corpus.source import Source
-from msd_core.workspace.corpora import import_corpus
+from msd_core.workspace.contents.corpora import import_corpus
 from tests.tiny import CALM_WORDS, FILLER, STRESS_WORDS
 
 

@@ -7,11 +7,11 @@ from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.source import Source
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.people import acting_as, add_person, list_people
 from msd_core.workspace.coding.codebooks import load_codebook
 from msd_core.workspace.coding.saving import Move, submit
-from msd_core.workspace.corpora import import_corpus
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import import_corpus
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.tiny import toy_posts
 
 _SEQUENCE = count(1)

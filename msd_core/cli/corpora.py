@@ -86,7 +86,7 @@ def import_files(
 
 def list_all(as_json: Json = False) -> None:
     """List the corpora."""
-    from msd_core.workspace.corpora import list_corpora
+    from msd_core.workspace.contents.corpora import list_corpora
 
     corpora = list_corpora(msd_core.open_workspace())
     listed = [
@@ -98,7 +98,7 @@ def list_all(as_json: Json = False) -> None:
 
 def graph(corpus: flags.Corpus, as_json: Json = False) -> None:
     """Build the graph of a corpus's training posts, and report its size."""
-    from msd_core.workspace.graphs import measure_graph
+    from msd_core.workspace.graphs.building import measure_graph
 
     size = measure_graph(msd_core.find_corpus(msd_core.open_workspace(), corpus))
     words = (
@@ -114,7 +114,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a corpus's posts, with their labels, splits and metadata."""
-    from msd_core.workspace.exporting import export_posts, save_export
+    from msd_core.workspace.contents.exporting import export_posts, save_export
 
     workspace = msd_core.open_workspace()
     found = msd_core.find_corpus(workspace, corpus)

@@ -33,7 +33,7 @@ def serve(
     # A problem with the workspace is reported here, in words, and not from inside the server.
     workspace = msd_core.open_workspace()
     if public_demo:
-        from msd_core.workspace.public_demo import public_workspace
+        from msd_core.workspace.background.public_demo import public_workspace
 
         workspace = public_workspace(workspace)
     launch.serve(port, host, browser, url, public_home=workspace.home if public_demo else None)
@@ -44,7 +44,7 @@ def prepare(
     as_json: Json = False,
 ) -> None:
     """Train the demo's runs, and the paper's BERT-GCN, ahead of a talk."""
-    from msd_core.workspace.demo import prepare_demo
+    from msd_core.workspace.background.demo import prepare_demo
 
     with progress_bar() as listener:
         names = [run.name for run in prepare_demo(msd_core.open_workspace(), backbone, listener)]

@@ -11,7 +11,7 @@ from msd_core.cli.output import Json, columns, figure, notify, notify_about, pro
 from msd_core.schema import FACTORS, LABEL, OK
 
 if TYPE_CHECKING:
-    from msd_core.workspace.explaining import Explanation
+    from msd_core.workspace.explaining.explanations import Explanation
 
 _LISTED_WORDS = 10
 
@@ -25,7 +25,7 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Show how much each word of a post moves a run's answer. The post is not stored."""
-    from msd_core.workspace.explaining import explain_text
+    from msd_core.workspace.explaining.explanations import explain_text
 
     workspace = msd_core.open_workspace()
     found = msd_core.find_run(workspace, run)

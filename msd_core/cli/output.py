@@ -24,7 +24,7 @@ def notify(message: str) -> None:
 
 
 def notify_about(run: "Run") -> None:
-    from msd_core.workspace.runs import COLLAPSED, NO_POSTS
+    from msd_core.workspace.contents.runs import COLLAPSED, NO_POSTS
 
     if run.facts.collapsed:
         notify(f"Warning: {COLLAPSED}")

@@ -27,7 +27,7 @@ def add(
 ) -> None:
     """Give someone an access link of their own. It is shown this once."""
     from msd_core.server.addresses import access_link, checked_url, last_url
-    from msd_core.workspace.people import add_person, find_member
+    from msd_core.workspace.access.people import add_person, find_member
 
     workspace = msd_core.open_workspace()
     address = checked_url(url) if url else last_url(workspace)
@@ -42,7 +42,7 @@ def add(
 
 def list_all(as_json: Json = False) -> None:
     """List the team, with their roles and corpora."""
-    from msd_core.workspace.team import team_table
+    from msd_core.workspace.contents.team import team_table
 
     table = team_table(msd_core.open_workspace())
     rows = [(each["name"], each["role"], each["link"], ", ".join(each["corpora"])) for each in table]
@@ -57,7 +57,7 @@ def change(
     as_json: Json = False,
 ) -> None:
     """Change someone's role or corpora. Their link stays as it is."""
-    from msd_core.workspace.team import adjust_member, team_table
+    from msd_core.workspace.contents.team import adjust_member, team_table
 
     workspace = msd_core.open_workspace()
     person = adjust_member(workspace, name, role, grant or [], deny or [])
@@ -67,7 +67,7 @@ def change(
 
 def revoke(name: Name, as_json: Json = False) -> None:
     """End someone's link and their open tabs. Their codes and feedback stay."""
-    from msd_core.workspace.people import revoke_person
+    from msd_core.workspace.access.people import revoke_person
 
     person = revoke_person(msd_core.open_workspace(), name)
     show(as_json, {"revoked": person.name, "link": None}, f"{person.name}'s link no longer works.")
@@ -79,7 +79,7 @@ def restrict(
     as_json: Json = False,
 ) -> None:
     """Keep a corpus's posts from other hosts, and its text from exports by anyone but an admin."""
-    from msd_core.workspace.corpora import set_restricted
+    from msd_core.workspace.contents.corpora import set_restricted
 
     workspace = msd_core.open_workspace()
     found = msd_core.find_corpus(workspace, corpus)
@@ -90,7 +90,7 @@ def restrict(
 
 def log(as_json: Json = False) -> None:
     """Show who imported, exported, deleted or sent what, newest first. Times are UTC."""
-    from msd_core.workspace.activity import read_log
+    from msd_core.workspace.access.activity import read_log
 
     entries = read_log(msd_core.open_workspace())
     show(as_json, {"log": entries.to_dict("records")}, columns([list(entries), *entries.to_numpy()]))

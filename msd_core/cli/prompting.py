@@ -20,7 +20,7 @@ from msd_core.schema import LABEL, TEST
 if TYPE_CHECKING:
     from msd_core.store.records import Run
     from msd_core.store.workspace import Workspace
-    from msd_core.workspace.prompt_orders import PromptOrder
+    from msd_core.workspace.prompting.orders import PromptOrder
 
 _LISTED_ROWS = 10
 
@@ -72,8 +72,8 @@ def prompt(
     """
     from msd_core.models.prompted.pace import Pace
     from msd_core.models.prompted.templates import ANY_STRESS
-    from msd_core.workspace.prompt_orders import PromptRequest, settle_prompt, usual_question
-    from msd_core.workspace.prompting import preview_prompt, prompt_run
+    from msd_core.workspace.prompting.asking import preview_prompt, prompt_run
+    from msd_core.workspace.prompting.orders import PromptRequest, settle_prompt, usual_question
 
     workspace = msd_core.open_workspace()
     pace = Pace(concurrency=concurrency, per_minute=per_minute, timeout=timeout, retries=retries)
@@ -123,7 +123,7 @@ def import_run(
 ) -> None:
     """Keep a model's answers that were made elsewhere as a run."""
     from msd_core.store.records import ImportedFacts
-    from msd_core.workspace.outside_runs import import_answers
+    from msd_core.workspace.prompting.outside_runs import import_answers
 
     workspace = msd_core.open_workspace()
     options = msd_core.ImportOptions(text=text, id=id_column, encoding=encoding, sheet=sheet)
@@ -148,8 +148,8 @@ def _report(
     workspace: "Workspace", run: "Run", split: str, result: dict[str, Any], words: str, as_json: bool
 ) -> None:
     from msd_core.store.runs import load_scores
-    from msd_core.workspace.corpora import load_posts
-    from msd_core.workspace.predictions import count_abstentions
+    from msd_core.workspace.contents.corpora import load_posts
+    from msd_core.workspace.contents.predictions import count_abstentions
 
     notify_about(run)
     abstentions = count_abstentions(run)
@@ -171,7 +171,7 @@ def _report(
 
 
 def _try(workspace: "Workspace", order: "PromptOrder", count: int, yes: bool, as_json: bool) -> None:
-    from msd_core.workspace.prompting import try_out, try_prompt
+    from msd_core.workspace.prompting.asking import try_out, try_prompt
 
     order = try_out(order, count)
     consent = _agreed(workspace, order, yes)
@@ -203,7 +203,7 @@ def _patiently(order: "PromptOrder") -> Iterator[None]:
 
 
 def _agreed(workspace: "Workspace", order: "PromptOrder", yes: bool) -> bool:
-    from msd_core.workspace.sending import describe_sending
+    from msd_core.workspace.prompting.sending import describe_sending
 
     if not (sending := describe_sending(workspace, order)):
         return False

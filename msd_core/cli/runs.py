@@ -11,7 +11,7 @@ from msd_core.cli.output import Json, columns, figure, notify_about, show
 
 def list_all(as_json: Json = False) -> None:
     """List the runs, newest first."""
-    from msd_core.workspace.runs import list_runs
+    from msd_core.workspace.contents.runs import list_runs
 
     runs = list_runs(msd_core.open_workspace())
     listed = [
@@ -36,7 +36,7 @@ def rename(
     run: flags.Run, name: Annotated[str, typer.Argument(help="Its new name.")], as_json: Json = False
 ) -> None:
     """Rename a run."""
-    from msd_core.workspace.runs import rename_run
+    from msd_core.workspace.contents.runs import rename_run
 
     workspace = msd_core.open_workspace()
     rename_run(workspace, msd_core.find_run(workspace, run), name)
@@ -50,7 +50,7 @@ def delete(
     as_json: Json = False,
 ) -> None:
     """Delete a run, with its weights and predictions."""
-    from msd_core.workspace.runs import delete_run
+    from msd_core.workspace.contents.runs import delete_run
 
     workspace = msd_core.open_workspace()
     found = msd_core.find_run(workspace, run)
@@ -67,7 +67,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a run's predictions for its own corpus."""
-    from msd_core.workspace.exporting import export_predictions, save_export
+    from msd_core.workspace.contents.exporting import export_predictions, save_export
 
     workspace = msd_core.open_workspace()
     found = msd_core.find_run(workspace, run)

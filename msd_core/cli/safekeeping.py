@@ -11,7 +11,7 @@ from msd_core.cli.output import Json, figure, notify, notify_about, show
 from msd_core.errors import UserError
 
 if TYPE_CHECKING:
-    from msd_core.workspace.erasing import Plan
+    from msd_core.workspace.safekeeping.erasing import Plan
 
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
@@ -20,7 +20,7 @@ def backup(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")], as_json: Json = False
 ) -> None:
     """Write the whole workspace to one file. The dashboard may be running."""
-    from msd_core.workspace import backups
+    from msd_core.workspace.safekeeping import backups
 
     made = backups.backup(msd_core.open_workspace(), file)
     if made.damaged:
@@ -41,7 +41,7 @@ def restore(
 ) -> None:
     """Replace the workspace with a backup. What is there now is kept as an automatic backup."""
     from msd_core.corpus.messages import counted
-    from msd_core.workspace import backups
+    from msd_core.workspace.safekeeping import backups
 
     done = backups.restore(file)
     for notice in done.notices:
@@ -61,7 +61,7 @@ def delete(
     as_json: Json = False,
 ) -> None:
     """Delete a corpus, with its runs, studies, codes and feedback."""
-    from msd_core.workspace.erasing import carry_out, plan_deletion
+    from msd_core.workspace.safekeeping.erasing import carry_out, plan_deletion
 
     workspace = msd_core.open_workspace()
     plan = plan_deletion(workspace, msd_core.find_corpus(workspace, corpus))
@@ -90,7 +90,7 @@ def withdraw(
 ) -> None:
     """Remove a post, or all of an author's, from everywhere in the workspace."""
     from msd_core.corpus.messages import counted
-    from msd_core.workspace.erasing import carry_out, plan_withdrawal
+    from msd_core.workspace.safekeeping.erasing import carry_out, plan_withdrawal
 
     workspace = msd_core.open_workspace()
     asked = (workspace, msd_core.find_corpus(workspace, corpus), posts or (), authors or ())
@@ -115,7 +115,7 @@ def export_run(
     as_json: Json = False,
 ) -> None:
     """Write a trained run to one file for a colleague, with no post in it."""
-    from msd_core.workspace import bundles
+    from msd_core.workspace.safekeeping import bundles
 
     workspace = msd_core.open_workspace()
     found = msd_core.find_run(workspace, run)
@@ -130,7 +130,7 @@ def import_run(
     as_json: Json = False,
 ) -> None:
     """Add a colleague's run. Nothing in the file is run as code."""
-    from msd_core.workspace import bundles
+    from msd_core.workspace.safekeeping import bundles
 
     run = bundles.import_run(msd_core.open_workspace(), file, name)
     notify_about(run)

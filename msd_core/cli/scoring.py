@@ -12,7 +12,7 @@ from msd_core.errors import UserError
 from msd_core.schema import FACTORS, OK, TEST
 
 if TYPE_CHECKING:
-    from msd_core.workspace.evaluating import Evaluation
+    from msd_core.workspace.modelling.evaluating import Evaluation
 
 
 def evaluate(
@@ -59,7 +59,7 @@ def predict(
 ) -> None:
     """Score a file of posts: one row out for each row in, in order."""
     from msd_core.corpus.writing import check_destination
-    from msd_core.workspace.exporting import save_export
+    from msd_core.workspace.contents.exporting import save_export
 
     check_destination(out)
     if out.exists() and file.exists() and out.samefile(file):
@@ -92,7 +92,7 @@ def predict(
 
 def describe(evaluation: "Evaluation") -> str:
     from msd_core.evaluation.metrics import TITLES
-    from msd_core.workspace.evaluating import summarise_abstentions
+    from msd_core.workspace.modelling.evaluating import summarise_abstentions
 
     metrics, counts = evaluation.metrics, evaluation.metrics.confusion
     rows = [

@@ -71,8 +71,8 @@ def study(
     as_json: Json = False,
 ) -> None:
     """Train models × seeds on one split, and write the tables. Run it again to resume."""
-    from msd_core.workspace.reporting import prepare_folder, study_results, write_report
-    from msd_core.workspace.studies import StudyRequest, estimate_study, plan_study, run_study
+    from msd_core.workspace.studies.reporting import prepare_folder, study_results, write_report
+    from msd_core.workspace.studies.running import StudyRequest, estimate_study, plan_study, run_study
 
     values = None if lambdas is None else _numbers(lambdas)
     request = StudyRequest(corpus, models.split(","), seeds, recipe, backbone, ablations, values, keep_runs)

@@ -10,7 +10,7 @@ from msd_core.cli import flags
 from msd_core.cli.output import Json, columns, notify, notify_about, progress_bar, show
 
 if TYPE_CHECKING:
-    from msd_core.workspace.trends import Trend
+    from msd_core.workspace.trends.rates import Trend
 
 
 def trend(
@@ -32,9 +32,9 @@ def trend(
 ) -> None:
     """The rate of stress by period or group, corrected for the run's errors."""
     from msd_core.corpus.writing import check_destination
-    from msd_core.workspace import trends
-    from msd_core.workspace.event_effects import ASSOCIATION, event_day, event_effect
-    from msd_core.workspace.exporting import save_export
+    from msd_core.workspace.contents.exporting import save_export
+    from msd_core.workspace.trends import rates as trends
+    from msd_core.workspace.trends.event_effects import ASSOCIATION, event_day, event_effect
 
     if out:
         check_destination(out)

@@ -32,7 +32,7 @@ class Colouring(StrEnum):
 
 
 def neighbourhood_drawing(network: nx.Graph, colouring: Colouring, title: str) -> Drawing:
-    """`network` has the attributes that `workspace.neighbourhoods.load_neighbourhood` gives it."""
+    """`network` has the attributes that the workspace's `load_neighbourhood` gives it."""
     dots = [_dot(node, facts, colouring) for node, facts in network.nodes(data=True)]
     lines = []
     for first, second, edge in network.edges(data=True):

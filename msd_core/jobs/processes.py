@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 
 from msd_core.errors import StorageError
-from msd_core.store.folders import sweep
+from msd_core.store.files.folders import sweep
 from msd_core.store.jobs import add_job, all_jobs, change_active_job
 from msd_core.store.people import has_team
 from msd_core.store.records import Job, JobState

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from msd_core.store.caches import last_erasure
+from msd_core.store.files.caches import last_erasure
 from msd_core.store.people import Member, hash_token, member_by_token
 from msd_core.store.workspace import OWNER, Workspace
 

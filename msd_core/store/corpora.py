@@ -14,7 +14,7 @@ from sqlalchemy.exc import IntegrityError
 from msd_core.corpus.report import ImportReport
 from msd_core.errors import UserError
 from msd_core.schema import FACTORS, LABEL, METADATA_PREFIX, SPLITS
-from msd_core.store.folders import commit, folder_path, new_folder
+from msd_core.store.files.folders import commit, folder_path, new_folder
 from msd_core.store.records import Corpus
 from msd_core.store.tables.catalogue import corpora, versions
 from msd_core.store.workspace import Workspace

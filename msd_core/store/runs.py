@@ -14,7 +14,7 @@ from msd_core.models.catalogue import classifier_type
 from msd_core.models.interface import Classifier
 from msd_core.models.prompted.shots import Shots
 from msd_core.store.corpora import all_versions, load_posts
-from msd_core.store.folders import commit, folder_path, is_intact, new_folder, sweep
+from msd_core.store.files.folders import commit, folder_path, is_intact, new_folder, sweep
 from msd_core.store.names import free_name
 from msd_core.store.records import Corpus, PromptedFacts, Run, RunFacts
 from msd_core.store.tables.catalogue import runs, scorings, versions

@@ -19,7 +19,7 @@ from msd_core.corpus.familiarity import Familiar
 from msd_core.corpus.report import ImportReport
 from msd_core.schema import LABEL
 from msd_core.store.corpora import post_counts, write_version
-from msd_core.store.folders import commit, new_folder
+from msd_core.store.files.folders import commit, new_folder
 from msd_core.store.names import free_name
 from msd_core.store.records import STAND_IN_VERSION, Corpus, Facts, Run
 from msd_core.store.runs import all_runs

@@ -6,7 +6,7 @@ import pandas as pd
 from sqlalchemy import insert, select
 
 from msd_core.store.corpora import all_versions
-from msd_core.store.folders import commit, folder_path, new_folder
+from msd_core.store.files.folders import commit, folder_path, new_folder
 from msd_core.store.records import Corpus, Facts, StoredCell, Study
 from msd_core.store.runs import SCORES
 from msd_core.store.tables.catalogue import cells, studies

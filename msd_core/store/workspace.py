@@ -13,13 +13,21 @@ from platformdirs import user_data_path
 from sqlalchemy import Engine
 
 from msd_core.errors import DiskFullError, UserError, is_disk_full
-from msd_core.store.caches import notice_erasure
-from msd_core.store.database import DamagedCatalogueError, connect
-from msd_core.store.disk import set_reserve_aside, whole_file
-from msd_core.store.keeping import drop_backup, keep_backup
-from msd_core.store.layout import CATALOGUE, ERASING, FILES, RESTORED, SECRET, stored_folders, upkeep_lock
-from msd_core.store.presence import Presence, enter
-from msd_core.store.swapping import swap_in_restored
+from msd_core.store.files.caches import notice_erasure
+from msd_core.store.files.database import DamagedCatalogueError, connect
+from msd_core.store.files.disk import set_reserve_aside, whole_file
+from msd_core.store.files.keeping import drop_backup, keep_backup
+from msd_core.store.files.layout import (
+    CATALOGUE,
+    ERASING,
+    FILES,
+    RESTORED,
+    SECRET,
+    stored_folders,
+    upkeep_lock,
+)
+from msd_core.store.files.presence import Presence, enter
+from msd_core.store.files.swapping import swap_in_restored
 from msd_core.store.tables import REVISION
 from msd_core.store.upgrading import read_revision, upgrade
 
@@ -127,7 +135,7 @@ def _upgrade(home: Path, engine: Engine) -> None:
 def _finish_erasure(workspace: Workspace) -> None:
     """One that a crash or a full disk cut short. If it is still under way, its own process finishes it."""
     # That module needs `Workspace`.
-    from msd_core.store.folders import remove_traces
+    from msd_core.store.files.folders import remove_traces
 
     with suppress(Timeout, UserError, OSError), upkeep_lock(workspace.home).acquire(blocking=False):
         remove_traces(workspace)

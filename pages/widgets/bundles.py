@@ -7,7 +7,8 @@ import streamlit as st
 from msd_core.errors import UserError
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.bundles import (
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.safekeeping.bundles import (
     EXTENSION,
     NO_POSTS,
     REVEALS,
@@ -16,7 +17,6 @@ from msd_core.workspace.bundles import (
     import_run,
     why_no_bundle,
 )
-from msd_core.workspace.runs import list_runs
 from pages.widgets.downloads import offer_file
 from pages.widgets.notices import show_problem
 from pages.widgets.run_card import show_run

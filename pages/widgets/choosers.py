@@ -7,8 +7,8 @@ import streamlit as st
 
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.corpora import list_corpora
-from msd_core.workspace.runs import list_runs
+from msd_core.workspace.contents.corpora import list_corpora
+from msd_core.workspace.contents.runs import list_runs
 from pages.widgets.visitor import current_workspace
 
 Record = TypeVar("Record", Corpus, Run)

@@ -8,8 +8,8 @@ import streamlit as st
 from msd_core.corpus.writing import table_bytes
 from msd_core.errors import UserError
 from msd_core.store.records import Corpus
-from msd_core.workspace.exporting import check_export, log_export
-from msd_core.workspace.permissions import Action, may
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.contents.exporting import check_export, log_export
 from pages.widgets.notices import show_problem
 from pages.widgets.visitor import current_workspace
 

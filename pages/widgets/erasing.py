@@ -9,7 +9,7 @@ from msd_core.corpus.messages import counted
 from msd_core.errors import UserError
 from msd_core.store.records import Corpus
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.erasing import Plan, carry_out, plan_deletion, plan_withdrawal
+from msd_core.workspace.safekeeping.erasing import Plan, carry_out, plan_deletion, plan_withdrawal
 from pages.widgets.notices import show_problem
 from pages.widgets.visitor import current_workspace
 

@@ -10,9 +10,9 @@ import streamlit as st
 from msd_core.evaluation.bands import Band
 from msd_core.schema import FACTORS, LABEL
 from msd_core.store.records import Corpus
-from msd_core.workspace import browsing
-from msd_core.workspace.browsing import Filters, Label, Mark, Order, Outcome
-from msd_core.workspace.dating import AmbiguousDatesError, post_dates
+from msd_core.workspace.browsing import listing as browsing
+from msd_core.workspace.browsing.listing import Filters, Label, Mark, Order, Outcome
+from msd_core.workspace.contents.dating import AmbiguousDatesError, post_dates
 
 Value = TypeVar("Value")
 

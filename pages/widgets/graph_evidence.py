@@ -10,8 +10,8 @@ from msd_core.figures.graph_evidence import evidence_drawing, shares_figure
 from msd_core.graph.links import term_title
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.graph_evidence import Evidence, graph_evidence, word_shares
-from msd_core.workspace.graphs import words_pattern
+from msd_core.workspace.graphs.building import words_pattern
+from msd_core.workspace.graphs.evidence import Evidence, graph_evidence, word_shares
 from pages.widgets.explain.choosing import target_name
 from pages.widgets.network.component import show_network
 from pages.widgets.notices import show_problem

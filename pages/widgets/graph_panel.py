@@ -7,7 +7,7 @@ import streamlit as st
 
 from msd_core.figures.neighbourhood import cluster_colour, describe_node, edge_title
 from msd_core.figures.network import excerpt, line_id
-from msd_core.workspace.neighbourhoods import bridging_words, cluster_words
+from msd_core.workspace.graphs.neighbourhoods import bridging_words, cluster_words
 from pages.widgets.blurring import veiled
 from pages.widgets.graph_walk import Walk
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.graph_search import search_graph
-from msd_core.workspace.graphs import GraphSource
-from msd_core.workspace.neighbourhoods import opening_nodes
+from msd_core.workspace.graphs.building import GraphSource
+from msd_core.workspace.graphs.neighbourhoods import opening_nodes
+from msd_core.workspace.graphs.searching import search_graph
 
 SEARCH_KEY = "graph_search"
 

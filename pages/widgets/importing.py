@@ -13,7 +13,7 @@ from msd_core.corpus.preview import Preview, preview
 from msd_core.corpus.source import EXTENSIONS, Source
 from msd_core.errors import UserError
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.corpora import import_corpus
+from msd_core.workspace.contents.corpora import import_corpus
 from pages.widgets.choosers import select_corpus
 from pages.widgets.notices import show_problem
 from pages.widgets.wording import FIELDS, role_title, without_flags

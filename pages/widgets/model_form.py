@@ -5,7 +5,7 @@ import streamlit as st
 from msd_core.models.catalogue import BACKBONES, HEADS, LINEAR, MODELS, Model
 from msd_core.models.recipe import DEFAULT_RECIPE, RECIPES
 from msd_core.store.records import Corpus
-from msd_core.workspace.training import TrainingRequest
+from msd_core.workspace.modelling.training import TrainingRequest
 from pages.widgets.wording import FIELDS
 
 FAMILIES = {

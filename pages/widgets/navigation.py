@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.navigation.page import Page
 
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.permissions import Action, may
+from msd_core.workspace.access.permissions import Action, may
 
 
 class Entry(NamedTuple):

@@ -6,10 +6,10 @@ from msd_core.errors import UserError
 from msd_core.schema import CANNOT_JUDGE, OK
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.reading import read_typed
-from msd_core.workspace.resembling import similar_posts
-from msd_core.workspace.supporting import support_in, to_support
-from msd_core.workspace.trusting import is_calibrated
+from msd_core.workspace.browsing.reading import read_typed
+from msd_core.workspace.browsing.supporting import support_in, to_support
+from msd_core.workspace.browsing.trusting import is_calibrated
+from msd_core.workspace.explaining.resembling import similar_posts
 from pages.widgets.cards import markup
 from pages.widgets.notices import show_problem
 from pages.widgets.post_markup import Post, marked

@@ -5,8 +5,8 @@ from typing import NoReturn
 import streamlit as st
 
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.following import training_jobs
-from msd_core.workspace.permissions import Action, may
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.background.following import training_jobs
 from pages.widgets.notices import show_jobs
 
 

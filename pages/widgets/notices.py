@@ -7,8 +7,8 @@ import streamlit as st
 
 from msd_core.store.records import Corpus, Job, JobState, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.background import list_jobs
-from msd_core.workspace.runs import COLLAPSED
+from msd_core.workspace.background.starting import list_jobs
+from msd_core.workspace.contents.runs import COLLAPSED
 from pages.widgets.wording import duration, without_flags
 
 POLL_SECONDS = 1.5

@@ -9,7 +9,7 @@ import streamlit as st
 from msd_core.figures.style import NEUTRAL, NO_STRESS, STRESS
 from msd_core.schema import OK
 from msd_core.store.records import Corpus, Run
-from msd_core.workspace.trusting import is_calibrated
+from msd_core.workspace.browsing.trusting import is_calibrated
 from pages.widgets.links import explain_link
 from pages.widgets.paging import current_page, next_button, page_numbers, was_turned
 from pages.widgets.post_markup import (

@@ -14,9 +14,9 @@ from msd_core.models.prompted.address import parse_address
 from msd_core.schema import FACTORS
 from msd_core.store.records import ImportedFacts, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.evaluating import Evaluation, evaluate, summarise_abstentions
-from msd_core.workspace.predictions import count_abstentions
-from msd_core.workspace.runs import delete_run, rename_run
+from msd_core.workspace.contents.predictions import count_abstentions
+from msd_core.workspace.contents.runs import delete_run, rename_run
+from msd_core.workspace.modelling.evaluating import Evaluation, evaluate, summarise_abstentions
 from pages.widgets.choosers import select_run
 from pages.widgets.notices import show_problem, show_run_warnings
 from pages.widgets.wording import duration, figure

@@ -4,9 +4,9 @@ import streamlit as st
 
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.background import scoring_job, start_scoring
-from msd_core.workspace.permissions import Action, may
-from msd_core.workspace.predictions import has_scored
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.background.starting import scoring_job, start_scoring
+from msd_core.workspace.contents.predictions import has_scored
 from pages.widgets.notices import show_jobs
 
 

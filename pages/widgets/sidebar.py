@@ -5,8 +5,8 @@ import streamlit as st
 from msd_core.locations import ASSETS
 from msd_core.store.records import JobState
 from msd_core.store.workspace import OWNER, VISITOR, Workspace
-from msd_core.workspace.background import TRAINING, dismiss_job, list_jobs
-from msd_core.workspace.permissions import Action, may
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.background.starting import TRAINING, dismiss_job, list_jobs
 from pages.widgets.idle import is_idle
 from pages.widgets.notices import POLL_SECONDS, show_job
 from pages.widgets.visitor import current_workspace

@@ -8,9 +8,9 @@ import streamlit as st
 from msd_core.figures.summary import Summary, summary_page
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.browsing import Filters, band_counts, found_counts
-from msd_core.workspace.reading import Reading, with_feedback
-from msd_core.workspace.trusting import outcomes_at
+from msd_core.workspace.browsing.listing import Filters, band_counts, found_counts
+from msd_core.workspace.browsing.reading import Reading, with_feedback
+from msd_core.workspace.browsing.trusting import outcomes_at
 from pages.widgets.filters import filter_words
 from pages.widgets.trust import caveats, current_setting, expected_prevalence
 from pages.widgets.wording import RESEARCH_TOOL

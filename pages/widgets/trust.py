@@ -9,9 +9,15 @@ from msd_core.figures.icons import ICON_STYLES, in_hundred, trust_arrays
 from msd_core.schema import FACTORS
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.browsing import rates_of
-from msd_core.workspace.reading import Reading, readable_posts
-from msd_core.workspace.trusting import Promise, factor_outcomes, is_calibrated, outcomes_at, promise_misses
+from msd_core.workspace.browsing.listing import rates_of
+from msd_core.workspace.browsing.reading import Reading, readable_posts
+from msd_core.workspace.browsing.trusting import (
+    Promise,
+    factor_outcomes,
+    is_calibrated,
+    outcomes_at,
+    promise_misses,
+)
 from pages.widgets.shares import show_shares
 from pages.widgets.wording import percent
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from msd_core.server.gate import PERSON_HEADER
 from msd_core.store.workspace import Workspace, open_workspace
-from msd_core.workspace.people import signed_in_as
+from msd_core.workspace.access.people import signed_in_as
 
 
 def current_workspace() -> Workspace:

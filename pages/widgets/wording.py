@@ -4,7 +4,7 @@ import re
 
 from msd_core.corpus.familiarity import NO_WORDS, TOO_SHORT, UNFAMILIAR
 from msd_core.schema import ABSTAINED, FACTORS, NOT_SCORED
-from msd_core.workspace.judging import STATUSES
+from msd_core.workspace.contents.judging import STATUSES
 
 # The forms' fields, by the command-line flags that the core's messages name.
 FIELDS = {

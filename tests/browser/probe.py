@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from msd_core.locations import APP_FOLDER
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.background import cancel_job, list_jobs
-from msd_core.workspace.runs import delete_run, list_runs
+from msd_core.workspace.background.starting import cancel_job, list_jobs
+from msd_core.workspace.contents.runs import delete_run, list_runs
 from tests.browser.dashboard import Dashboard
 
 POST = "I have told nobody at work"

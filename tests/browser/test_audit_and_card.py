@@ -5,11 +5,11 @@ from playwright.sync_api import expect
 
 from msd_core.store.corpora import load_posts, save_version
 from msd_core.store.workspace import Role
-from msd_core.workspace.identity_terms import current_terms, shipped_terms
-from msd_core.workspace.people import add_person
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.swapping import ensure_swaps
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.people import add_person
+from msd_core.workspace.audits.identity_terms import current_terms, shipped_terms
+from msd_core.workspace.audits.swapping import ensure_swaps
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.biased import HOSTILE, biased_corpus, outside_run
 from tests.browser.acting import choose, press
 

@@ -12,8 +12,8 @@ from msd_core.evaluation.bands import Band
 from msd_core.evaluation.trust import Outcomes
 from msd_core.figures.summary import Summary, summary_page
 from msd_core.schema import FACTORS
-from msd_core.workspace.feedback import disagreements, own_feedback
-from msd_core.workspace.predictions import load_predictions
+from msd_core.workspace.browsing.feedback import disagreements, own_feedback
+from msd_core.workspace.contents.predictions import load_predictions
 from pages.widgets.wording import RESEARCH_TOOL
 from tests.browser.acting import choose, enter, listed_texts, press
 from tests.browser.dashboard import PATIENCE_SECONDS

@@ -12,7 +12,7 @@ from msd_core.store.codes import history, latest
 from msd_core.store.workspace import open_workspace
 from msd_core.workspace.coding.queues import Queue, draw
 from msd_core.workspace.coding.rounds import close_round, delete_round, list_rounds, own_rounds, start_round
-from msd_core.workspace.corpora import find_corpus, load_posts
+from msd_core.workspace.contents.corpora import find_corpus, load_posts
 from tests.browser.acting import choose, press
 from tests.browser.dashboard import Tab
 from tests.browser.probe import idle_dashboard

@@ -9,12 +9,12 @@ from playwright.sync_api import expect
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.source import Source
 from msd_core.figures.bertviz_views import View, bertviz_page
-from msd_core.workspace.corpora import import_corpus, load_posts
-from msd_core.workspace.explaining import explain_text
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.people import add_person
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.people import add_person
+from msd_core.workspace.contents.corpora import import_corpus, load_posts
+from msd_core.workspace.explaining.explanations import explain_text
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.prompting.outside_runs import import_answers
 from pages.widgets.wording import percent
 from tests.browser.acting import choose, enter, press
 from tests.tiny import tiny_backbone, toy_posts

@@ -4,7 +4,7 @@ import psutil
 from playwright.sync_api import expect
 
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.background import list_jobs
+from msd_core.workspace.background.starting import list_jobs
 from tests.browser.acting import press
 from tests.browser.dashboard import PATIENCE_SECONDS, Dashboard
 from tests.browser.probe import without_models

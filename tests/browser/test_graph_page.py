@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.source import Source
 from msd_core.store.runs import SCORES
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.prompting.outside_runs import import_answers
 from tests.browser.acting import choose, enter, listed_texts, press
 from tests.misleading import add_corpus
 from tests.tiny import tiny_backbone, toy_posts

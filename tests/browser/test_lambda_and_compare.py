@@ -13,14 +13,14 @@ from sklearn.metrics import brier_score_loss, confusion_matrix, f1_score, precis
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.source import Source
 from msd_core.evaluation.decision import flag, mix
-from msd_core.store.folders import CHECKSUMS
+from msd_core.store.files.folders import CHECKSUMS
 from msd_core.store.runs import SCORES
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.background import list_jobs, start_training
-from msd_core.workspace.corpora import import_corpus
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.background.starting import list_jobs, start_training
+from msd_core.workspace.contents.corpora import import_corpus
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.browser.acting import listed_texts, press
 from tests.browser.dashboard import PATIENCE_SECONDS
 from tests.browser.probe import idle_dashboard

@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.source import Source
 from msd_core.store.records import JobState
-from msd_core.workspace.background import cancel_job, list_jobs, start_training
-from msd_core.workspace.corpora import find_corpus, import_corpus
-from msd_core.workspace.runs import list_runs
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.background.starting import cancel_job, list_jobs, start_training
+from msd_core.workspace.contents.corpora import find_corpus, import_corpus
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.browser.acting import choose, enter, listed_texts, press, upload
 from tests.browser.dashboard import PATIENCE_SECONDS
 from tests.browser.probe import idle_dashboard

@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from msd_core.corpus.source import Source
-from msd_core.workspace.background import PROMPTING, list_jobs
-from msd_core.workspace.corpora import find_corpus, import_corpus
-from msd_core.workspace.runs import list_runs
+from msd_core.workspace.background.starting import PROMPTING, list_jobs
+from msd_core.workspace.contents.corpora import find_corpus, import_corpus
+from msd_core.workspace.contents.runs import list_runs
 from tests.browser.acting import enter, press, upload
 from tests.browser.probe import idle_dashboard
 from tests.prompting.stub import Stub, completion, rightly

@@ -15,15 +15,15 @@ from msd_core.corpus.options import ImportOptions
 from msd_core.errors import UserError
 from msd_core.store.codes import history
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.background import list_jobs
-from msd_core.workspace.backups import backup, restore
-from msd_core.workspace.bundles import export_run, import_run
-from msd_core.workspace.corpora import find_corpus, import_corpus, list_corpora, load_posts
-from msd_core.workspace.erasing import delete_corpus, withdraw
-from msd_core.workspace.people import list_people
-from msd_core.workspace.runs import find_run, list_runs
-from msd_core.workspace.scoring import score_corpus
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.people import list_people
+from msd_core.workspace.background.starting import list_jobs
+from msd_core.workspace.contents.corpora import find_corpus, import_corpus, list_corpora, load_posts
+from msd_core.workspace.contents.runs import find_run, list_runs
+from msd_core.workspace.modelling.scoring import score_corpus
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.safekeeping.backups import backup, restore
+from msd_core.workspace.safekeeping.bundles import export_run, import_run
+from msd_core.workspace.safekeeping.erasing import delete_corpus, withdraw
 from tests.browser.acting import choose, press
 from tests.browser.dashboard import Dashboard, Tab
 from tests.browser.probe import idle_dashboard, without_models

@@ -6,8 +6,8 @@ import psutil
 from playwright.sync_api import expect
 
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.background import cancel_job, list_jobs
-from msd_core.workspace.corpora import import_corpus
+from msd_core.workspace.background.starting import cancel_job, list_jobs
+from msd_core.workspace.contents.corpora import import_corpus
 from tests.browser.acting import choose, enter, press
 from tests.browser.dashboard import PATIENCE_SECONDS, Dashboard
 from tests.browser.probe import without_models

@@ -12,11 +12,11 @@ from playwright.sync_api import expect
 
 from msd_core.corpus.source import Source
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.activity import read_log
-from msd_core.workspace.corpora import import_corpus
-from msd_core.workspace.people import add_person, revoke_person
-from msd_core.workspace.runs import rename_run
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.activity import read_log
+from msd_core.workspace.access.people import add_person, revoke_person
+from msd_core.workspace.contents.corpora import import_corpus
+from msd_core.workspace.contents.runs import rename_run
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.browser.acting import press
 from tests.browser.dashboard import Dashboard
 from tests.browser.probe import without_models

@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from msd_core.store.workspace import Role
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.people import add_person
-from msd_core.workspace.scoring import score_corpus
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.people import add_person
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.modelling.scoring import score_corpus
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.browser.acting import choose, enter, press
 from tests.browser.dashboard import PATIENCE_SECONDS
 from tests.misleading import add_corpus, misleading_posts, year_of_posts

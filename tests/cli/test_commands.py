@@ -236,7 +236,7 @@ def test_a_run_needs_its_backbone_no_more(msd, toy, tiny, tmp_path):
 
 def test_an_unexpected_error_does_not_print_its_message(command, monkeypatch):
     post = "I have told nobody"
-    monkeypatch.setattr("msd_core.workspace.runs.list_runs", lambda _: float(post))
+    monkeypatch.setattr("msd_core.workspace.contents.runs.list_runs", lambda _: float(post))
     status = command("runs", "list").status
     assert "ValueError" in status
     assert post not in status

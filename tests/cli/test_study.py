@@ -7,8 +7,8 @@ import pytest
 
 import msd_core
 from msd_core.models.neural.text_branch import TextBranch
-from msd_core.workspace.ablation import retrained_lambdas
-from msd_core.workspace.studies import StudyRequest, plan_study, run_study
+from msd_core.workspace.studies.ablation import retrained_lambdas
+from msd_core.workspace.studies.running import StudyRequest, plan_study, run_study
 from tests.tiny import tiny_backbone
 
 

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.corpora import find_corpus
-from msd_core.workspace.runs import find_run
+from msd_core.workspace.contents.corpora import find_corpus
+from msd_core.workspace.contents.runs import find_run
 from tests.team import Team, make_team
 
 

@@ -14,8 +14,8 @@ from msd_core.workspace.coding import codebooks
 from msd_core.workspace.coding.analysis import analyse_errors, fixes_by_run, save_example
 from msd_core.workspace.coding.queues import Queue, draw
 from msd_core.workspace.coding.rounds import start_round
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.predictions import load_predictions
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.predictions import load_predictions
 from tests.team import code
 
 

@@ -12,10 +12,12 @@ from msd_core.coding.codebook import Task
 from msd_core.coding.codes import Outcome
 from msd_core.corpus.source import Source
 from msd_core.errors import DiskFullError, UserError
-from msd_core.store.caches import forget_cached
 from msd_core.store.codes import history
+from msd_core.store.files.caches import forget_cached
 from msd_core.store.tables.coding import codes
-from msd_core.workspace.blinding import check_text, visible
+from msd_core.workspace.access.blinding import check_text, visible
+from msd_core.workspace.access.people import acting_as, add_person, list_people
+from msd_core.workspace.access.permissions import NotAllowedError
 from msd_core.workspace.coding import codebooks
 from msd_core.workspace.coding.agreement import ALPHA, round_agreement
 from msd_core.workspace.coding.analysis import analyse_errors
@@ -31,12 +33,10 @@ from msd_core.workspace.coding.rounds import (
 )
 from msd_core.workspace.coding.saving import submit
 from msd_core.workspace.coding.sheets import coding_sheet, ruling_sheet
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.erasing import withdraw
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.permissions import NotAllowedError
-from msd_core.workspace.runs import delete_run
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.runs import delete_run
+from msd_core.workspace.prompting.outside_runs import import_answers
+from msd_core.workspace.safekeeping.erasing import withdraw
 from tests.team import code, move
 
 

@@ -9,17 +9,17 @@ from msd_core.coding.codes import Outcome, Settlement
 from msd_core.coding.relabelling import Change, Label, relabel
 from msd_core.corpus.source import Source
 from msd_core.errors import UserError
+from msd_core.workspace.browsing.feedback import give_verdict
 from msd_core.workspace.coding.queues import Queue, draw
 from msd_core.workspace.coding.rounds import close_round, start_round
 from msd_core.workspace.coding.saving import submit
 from msd_core.workspace.coding.versions import make_version, plan_version
-from msd_core.workspace.corpora import import_corpus, load_posts
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.exporting import export_posts
-from msd_core.workspace.feedback import give_verdict
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.runs import find_run
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import import_corpus, load_posts
+from msd_core.workspace.contents.exporting import export_posts
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.contents.runs import find_run
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.team import code, move
 from tests.tiny import toy_posts
 

@@ -11,7 +11,7 @@ from msd_core.corpus.posts import read_posts
 from msd_core.corpus.source import Source
 from msd_core.errors import UserError
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.corpora import find_corpus, import_corpus
+from msd_core.workspace.contents.corpora import find_corpus, import_corpus
 
 RECORDS = [{"id": 1, "text": "one, two", "label": 1}, {"id": 2, "text": "three", "label": 0}]
 LINES = "\n".join(map(json.dumps, RECORDS))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msd_core.errors import UserError
 from msd_core.explain.identity_terms import fingerprint, read_terms, terms_table
 from msd_core.explain.mentions import Finder, swap
-from msd_core.workspace.identity_terms import shipped_terms
+from msd_core.workspace.audits.identity_terms import shipped_terms
 
 TERMS = shipped_terms()
 FINDER = Finder(TERMS)

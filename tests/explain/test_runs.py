@@ -20,26 +20,32 @@ from msd_core.explain.attribution import Method
 from msd_core.explain.faithfulness import delete_words
 from msd_core.explain.words import split_words
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace import explaining
+from msd_core.workspace.access.people import acting_as, add_person, list_people
 from msd_core.workspace.coding.queues import Queue, draw
 from msd_core.workspace.coding.rounds import start_round
-from msd_core.workspace.corpora import import_corpus, load_posts
-from msd_core.workspace.explaining import attention_for, check_deletion, explain, explain_text, graph_scores
-from msd_core.workspace.graph_evidence import word_shares
-from msd_core.workspace.loading import using_model
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.prompt_orders import PromptRequest
-from msd_core.workspace.prompting import prompt_run
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.subjects import (
+from msd_core.workspace.contents.corpora import import_corpus, load_posts
+from msd_core.workspace.explaining import explanations as explaining
+from msd_core.workspace.explaining.explanations import (
+    attention_for,
+    check_deletion,
+    explain,
+    explain_text,
+    graph_scores,
+)
+from msd_core.workspace.explaining.subjects import (
     answer_for,
     edited_subject,
     posts_to_explain,
     stored_subject,
     typed_subject,
 )
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.graphs.evidence import word_shares
+from msd_core.workspace.modelling.loading import using_model
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.prompting.asking import prompt_run
+from msd_core.workspace.prompting.orders import PromptRequest
+from msd_core.workspace.prompting.outside_runs import import_answers
 from pages.widgets.explain.highlights import explained_card
 from tests.explain.awkward import awkward_posts
 from tests.tiny import tiny_backbone, toy_posts

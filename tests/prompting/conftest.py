@@ -2,7 +2,7 @@ import pytest
 
 from msd_core.corpus.source import Source
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.corpora import import_corpus
+from msd_core.workspace.contents.corpora import import_corpus
 from tests.prompting.stub import Stub
 from tests.tiny import toy_posts
 

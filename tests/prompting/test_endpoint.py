@@ -9,13 +9,13 @@ from msd_core.errors import UserError
 from msd_core.models.prompted import pace
 from msd_core.models.prompted.pace import Pace
 from msd_core.store.prompts import load_replies
-from msd_core.workspace.activity import read_log
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.prompt_orders import PromptRequest, settle_prompt
-from msd_core.workspace.prompting import preview_prompt, prompt_run, try_out, try_prompt
-from msd_core.workspace.runs import delete_run, list_runs
+from msd_core.workspace.access.activity import read_log
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.contents.runs import delete_run, list_runs
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.prompting.asking import preview_prompt, prompt_run, try_out, try_prompt
+from msd_core.workspace.prompting.orders import PromptRequest, settle_prompt
 from tests.prompting.stub import Response, Stub, completion, error, post_in, rightly
 
 KEY = "sk-test-0123456789abcdef"

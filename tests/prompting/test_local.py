@@ -15,13 +15,13 @@ from msd_core.models.prompted.local.instruction import Instruction
 from msd_core.models.prompted.shots import Shots
 from msd_core.models.prompted.templates import fitting_question
 from msd_core.store.runs import load_scores
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.loading import loading_lock
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.prompt_orders import PromptRequest, sample_posts, settle_prompt
-from msd_core.workspace.prompting import prompt_run
-from msd_core.workspace.runs import list_runs
-from msd_core.workspace.scoring import predict_texts
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.modelling.loading import loading_lock
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.prompting.asking import prompt_run
+from msd_core.workspace.prompting.orders import PromptRequest, sample_posts, settle_prompt
 from tests.tiny import tiny_backbone
 
 TEMPLATE = "the friend\n\n{examples}\n\nwork {post} today"

@@ -6,12 +6,12 @@ from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.source import Source
 from msd_core.errors import UserError
 from msd_core.schema import NOT_SCORED
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.runs import find_run, list_runs
-from msd_core.workspace.scoring import predict_texts
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.contents.runs import find_run, list_runs
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.prompting.outside_runs import import_answers
 
 
 def file(**columns):

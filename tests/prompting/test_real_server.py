@@ -11,10 +11,10 @@ import pytest
 from huggingface_hub import snapshot_download
 
 from msd_core.models.prompted.prompt import INSTRUCTION_MODEL
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.prompt_orders import PromptRequest
-from msd_core.workspace.prompting import prompt_run
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.prompting.asking import prompt_run
+from msd_core.workspace.prompting.orders import PromptRequest
 
 _SERVE = (sys.executable, "-c", "from transformers.cli.transformers import main; main()", "serve")
 

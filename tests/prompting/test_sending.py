@@ -14,15 +14,15 @@ from msd_core.models.prompted import endpoint
 from msd_core.models.prompted.address import parse_address
 from msd_core.models.prompted.pace import Pace
 from msd_core.store.workspace import Role
-from msd_core.workspace.activity import read_log
-from msd_core.workspace.background import list_jobs, start_prompting
-from msd_core.workspace.corpora import import_corpus, set_restricted
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.permissions import NotAllowedError
-from msd_core.workspace.prompt_orders import PromptRequest, settle_prompt
-from msd_core.workspace.prompting import prompt_run, try_out, try_prompt
-from msd_core.workspace.sending import RestrictedError, describe_sending, destination
+from msd_core.workspace.access.activity import read_log
+from msd_core.workspace.access.people import acting_as, add_person, list_people
+from msd_core.workspace.access.permissions import NotAllowedError
+from msd_core.workspace.background.starting import list_jobs, start_prompting
+from msd_core.workspace.contents.corpora import import_corpus, set_restricted
+from msd_core.workspace.prompting.asking import prompt_run, try_out, try_prompt
+from msd_core.workspace.prompting.orders import PromptRequest, settle_prompt
+from msd_core.workspace.prompting.outside_runs import import_answers
+from msd_core.workspace.prompting.sending import RestrictedError, describe_sending, destination
 from tests.prompting.stub import rightly
 
 REMOTE = PromptRequest("some-model", "toy", shots=3, limit=5, base_url="https://llm.invalid/v1")
@@ -39,7 +39,9 @@ def sent(monkeypatch):
     monkeypatch.setattr(
         endpoint, "http_client", partial(endpoint.http_client, transport=httpx2.MockTransport(handle))
     )
-    monkeypatch.setattr("msd_core.workspace.background.launch", lambda *_: pytest.fail("A job was started."))
+    monkeypatch.setattr(
+        "msd_core.workspace.background.starting.launch", lambda *_: pytest.fail("A job was started.")
+    )
     return requests
 
 
@@ -97,7 +99,7 @@ def test_what_would_leave_is_shown_and_needs_a_yes(workspace, corpus, sent):
 def test_restricting_a_corpus_stops_a_run_that_is_under_way(workspace, corpus, sent, monkeypatch):
     set_restricted(workspace, corpus, False)
     monkeypatch.setattr(
-        "msd_core.workspace.sending.save_reply", lambda *_: set_restricted(workspace, corpus, True)
+        "msd_core.workspace.prompting.sending.save_reply", lambda *_: set_restricted(workspace, corpus, True)
     )
     with pytest.raises(UserError, match="is restricted"):
         prompt_run(workspace, replace(REMOTE, pace=Pace(concurrency=1)), consent=True)

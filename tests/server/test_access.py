@@ -5,7 +5,7 @@ import pytest
 from msd_core.server.access import IDLE_SECONDS, Access
 from msd_core.server.hosts import is_own_name, link_host
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.people import add_person, change_person, revoke_person
+from msd_core.workspace.access.people import add_person, change_person, revoke_person
 
 
 def test_a_session_lasts_while_a_tab_is_open_and_ends_once_idle(tmp_path):

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.corpora import find_corpus
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import find_corpus
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.cli.conftest import command, msd  # noqa: F401
 from tests.store.lab import fill
 from tests.tiny import tiny_backbone

@@ -19,17 +19,17 @@ from itertools import count
 from msd_core.jobs.processes import _identity, current_jobs
 from msd_core.store.codes import history
 from msd_core.store.corpora import all_versions
-from msd_core.store.folders import is_intact, named_folders, sweep
+from msd_core.store.files.folders import is_intact, named_folders, sweep
+from msd_core.store.files.layout import stored_folders
 from msd_core.store.jobs import add_job
-from msd_core.store.layout import stored_folders
 from msd_core.store.runs import load_scores
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace import worker
+from msd_core.workspace.background import worker
 from msd_core.workspace.coding.saving import submit
-from msd_core.workspace.corpora import find_corpus, import_corpus, load_posts
-from msd_core.workspace.erasing import withdraw
-from msd_core.workspace.runs import list_runs
-from msd_core.workspace.training import TrainingRequest, settle
+from msd_core.workspace.contents.corpora import find_corpus, import_corpus, load_posts
+from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.modelling.training import TrainingRequest, settle
+from msd_core.workspace.safekeeping.erasing import withdraw
 from tests.store.lab import as_file, files_holding, lab_posts, labelling_round
 from tests.team import move
 

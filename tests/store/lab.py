@@ -10,14 +10,14 @@ from sqlalchemy import select
 
 from msd_core.corpus.source import Source
 from msd_core.store.tables import metadata
+from msd_core.workspace.access.people import acting_as, add_person, list_people
+from msd_core.workspace.browsing.feedback import give_verdict, set_note
 from msd_core.workspace.coding.queues import Queue, draw
 from msd_core.workspace.coding.rounds import close_round, start_round
 from msd_core.workspace.coding.versions import make_version
-from msd_core.workspace.corpora import import_corpus, load_posts
-from msd_core.workspace.feedback import give_verdict, set_note
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import import_corpus, load_posts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.prompting.outside_runs import import_answers
 from tests.team import code
 from tests.tiny import toy_posts
 

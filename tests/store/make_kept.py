@@ -11,23 +11,23 @@ from pathlib import Path
 
 from msd_core.store.codes import history
 from msd_core.store.corpora import all_versions
-from msd_core.store.disk import files_in
-from msd_core.store.erasing import Erasure, erase
+from msd_core.store.erasure.erasing import Erasure, erase
 from msd_core.store.feedback import load_bookmarks, load_verdicts
-from msd_core.store.layout import CATALOGUE, FILES, SECRET, WITHDRAWN
+from msd_core.store.files.disk import files_in
+from msd_core.store.files.layout import CATALOGUE, FILES, SECRET, WITHDRAWN
 from msd_core.store.people import hash_token, member_by_token
 from msd_core.store.tables import REVISION
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.activity import read_log
-from msd_core.workspace.bundles import export_run, import_run
+from msd_core.workspace.access.activity import read_log
 from msd_core.workspace.coding.rounds import list_rounds
-from msd_core.workspace.corpora import find_corpus, load_posts
-from msd_core.workspace.erasing import withdraw
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.runs import find_run, list_runs
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.studies import StudyRequest, list_studies, plan_study, run_study
+from msd_core.workspace.contents.corpora import find_corpus, load_posts
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.contents.runs import find_run, list_runs
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.safekeeping.bundles import export_run, import_run
+from msd_core.workspace.safekeeping.erasing import withdraw
+from msd_core.workspace.studies.running import StudyRequest, list_studies, plan_study, run_study
 from tests.store.lab import fill
 
 KEPT = Path(__file__).with_name("kept")

@@ -11,22 +11,22 @@ from pathlib import Path
 import pytest
 
 from msd_core.errors import UserError
-from msd_core.store import backups, restoring
-from msd_core.store.folders import is_intact, named_folders
+from msd_core.store.files.folders import is_intact, named_folders
+from msd_core.store.files.keeping import keep_backup, kept_backups
 from msd_core.store.jobs import add_job, all_jobs
-from msd_core.store.keeping import keep_backup, kept_backups
 from msd_core.store.people import hash_token, member_by_token
+from msd_core.store.transfer import backups, restoring
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.activity import read_log
-from msd_core.workspace.backups import backup, restore
-from msd_core.workspace.corpora import find_corpus, load_posts, set_restricted
-from msd_core.workspace.erasing import delete_corpus, withdraw
-from msd_core.workspace.feedback import set_note
-from msd_core.workspace.people import acting_as, add_person, change_person, list_people, revoke_person
-from msd_core.workspace.permissions import NotAllowedError
-from msd_core.workspace.runs import delete_run, find_run, list_runs
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.activity import read_log
+from msd_core.workspace.access.people import acting_as, add_person, change_person, list_people, revoke_person
+from msd_core.workspace.access.permissions import NotAllowedError
+from msd_core.workspace.browsing.feedback import set_note
+from msd_core.workspace.contents.corpora import find_corpus, load_posts, set_restricted
+from msd_core.workspace.contents.runs import delete_run, find_run, list_runs
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.safekeeping.backups import backup, restore
+from msd_core.workspace.safekeeping.erasing import delete_corpus, withdraw
 from tests.store.lab import MARKER, bytes_of, files_holding, rewrite_zip, rows_of
 
 TEXT = ["I was afraid and hiding at work today"]

@@ -17,14 +17,14 @@ from msd_core.models.vetting import vet_files
 from msd_core.store.corpora import all_versions
 from msd_core.store.runs import load_classifier, load_scores
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.bundles import bundle_bytes, export_run, import_run
-from msd_core.workspace.corpora import find_corpus, list_corpora, load_posts
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.permissions import NotAllowedError
-from msd_core.workspace.runs import delete_run, find_run, list_runs
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.people import acting_as, add_person, list_people
+from msd_core.workspace.access.permissions import NotAllowedError
+from msd_core.workspace.contents.corpora import find_corpus, list_corpora, load_posts
+from msd_core.workspace.contents.runs import delete_run, find_run, list_runs
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.safekeeping.bundles import bundle_bytes, export_run, import_run
 from tests.store.lab import MARKED_ID, bytes_of, files_holding, rewrite_zip
 from tests.tiny import ARCHITECTURES, tiny_backbone
 

@@ -12,21 +12,21 @@ from sqlalchemy import event
 from msd_core.errors import DiskFullError, UserError
 from msd_core.jobs.processes import _identity, current_jobs
 from msd_core.jobs.working import work
-from msd_core.store import database
 from msd_core.store.codes import latest
-from msd_core.store.folders import named_folders, new_folder
+from msd_core.store.files import database
+from msd_core.store.files.folders import named_folders, new_folder
+from msd_core.store.files.layout import RESERVE, stored_folders
 from msd_core.store.jobs import add_job
-from msd_core.store.layout import RESERVE, stored_folders
-from msd_core.workspace.backups import backup
+from msd_core.workspace.access.people import acting_as, list_people
+from msd_core.workspace.browsing.feedback import set_note
 from msd_core.workspace.coding.saving import submit
-from msd_core.workspace.corpora import find_corpus, load_posts
-from msd_core.workspace.erasing import withdraw
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.feedback import set_note
-from msd_core.workspace.people import acting_as, list_people
-from msd_core.workspace.runs import find_run
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import find_corpus, load_posts
+from msd_core.workspace.contents.runs import find_run
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.safekeeping.backups import backup
+from msd_core.workspace.safekeeping.erasing import withdraw
 from tests.store.lab import MARKER, files_holding, lab_posts, labelling_round, rows_of
 from tests.team import move
 

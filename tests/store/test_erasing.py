@@ -9,30 +9,31 @@ import pytest
 
 from msd_core.corpus.options import ImportOptions
 from msd_core.errors import UserError
-from msd_core.store import corpora, erasing
+from msd_core.store import corpora
 from msd_core.store.corpora import all_versions
-from msd_core.store.keeping import keep_backup, kept_backups
-from msd_core.store.layout import ERASED
+from msd_core.store.erasure import erasing
+from msd_core.store.files.keeping import keep_backup, kept_backups
+from msd_core.store.files.layout import ERASED
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.activity import read_log
-from msd_core.workspace.background import list_jobs, start_training
-from msd_core.workspace.backups import restore
-from msd_core.workspace.corpora import find_corpus, import_corpus, list_corpora, load_posts
-from msd_core.workspace.erasing import carry_out, delete_corpus, plan_withdrawal, withdraw
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.exporting import export_posts, save_export
-from msd_core.workspace.feedback import set_note
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.people import acting_as, list_people
-from msd_core.workspace.permissions import NotAllowedError
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.prompt_orders import PromptRequest
-from msd_core.workspace.prompting import prompt_run
-from msd_core.workspace.runs import find_run, list_runs
-from msd_core.workspace.scoring import raw_scores, score_corpus
-from msd_core.workspace.studies import StudyRequest, plan_study, run_study
-from msd_core.workspace.training import TrainingRequest, settle, train
-from msd_core.workspace.training import carry_out as finish_training
+from msd_core.workspace.access.activity import read_log
+from msd_core.workspace.access.people import acting_as, list_people
+from msd_core.workspace.access.permissions import NotAllowedError
+from msd_core.workspace.background.starting import list_jobs, start_training
+from msd_core.workspace.browsing.feedback import set_note
+from msd_core.workspace.contents.corpora import find_corpus, import_corpus, list_corpora, load_posts
+from msd_core.workspace.contents.exporting import export_posts, save_export
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.contents.runs import find_run, list_runs
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.modelling.scoring import raw_scores, score_corpus
+from msd_core.workspace.modelling.training import TrainingRequest, settle, train
+from msd_core.workspace.modelling.training import carry_out as finish_training
+from msd_core.workspace.prompting.asking import prompt_run
+from msd_core.workspace.prompting.orders import PromptRequest
+from msd_core.workspace.prompting.outside_runs import import_answers
+from msd_core.workspace.safekeeping.backups import restore
+from msd_core.workspace.safekeeping.erasing import carry_out, delete_corpus, plan_withdrawal, withdraw
+from msd_core.workspace.studies.running import StudyRequest, plan_study, run_study
 from tests.prompting.stub import Stub, completion
 from tests.store.lab import MARKED_ID, MARKED_ROWS, MARKER, as_file, files_holding, lab_posts, rows_of
 

@@ -6,10 +6,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from msd_core.errors import UserError
-from msd_core.store.folders import new_folder, sweep
+from msd_core.store.files.folders import new_folder, sweep
 from msd_core.store.tables import REVISION, metadata
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.corpora import find_corpus
+from msd_core.workspace.contents.corpora import find_corpus
 
 
 def test_the_migrations_give_the_declared_tables(tmp_path):

@@ -10,17 +10,17 @@ from alembic.migration import MigrationContext
 
 from msd_core.errors import UserError
 from msd_core.store import workspace as opening
-from msd_core.store.database import connect
-from msd_core.store.folders import CHECKSUMS
-from msd_core.store.keeping import kept_backups
+from msd_core.store.files.database import connect
+from msd_core.store.files.folders import CHECKSUMS
+from msd_core.store.files.keeping import kept_backups
 from msd_core.store.tables import REVISION, metadata
 from msd_core.store.upgrading import read_revision, upgrade
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.backups import backup, restore
-from msd_core.workspace.corpora import find_corpus, list_corpora
-from msd_core.workspace.evaluating import evaluate
-from msd_core.workspace.runs import find_run
-from msd_core.workspace.scoring import predict_texts
+from msd_core.workspace.contents.corpora import find_corpus, list_corpora
+from msd_core.workspace.contents.runs import find_run
+from msd_core.workspace.modelling.evaluating import evaluate
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.safekeeping.backups import backup, restore
 from tests.store.lab import bytes_of, files_holding, rows_of
 from tests.store.make_kept import KEPT, read_all
 

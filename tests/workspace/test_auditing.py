@@ -9,18 +9,18 @@ from msd_core.explain import swaps
 from msd_core.explain.identity_terms import terms_table
 from msd_core.figures.findings import identity_findings, swap_findings
 from msd_core.store.workspace import Role, open_workspace
-from msd_core.workspace.auditing import audit_identities, audit_slices, slice_columns
-from msd_core.workspace.identity_terms import current_terms, edit_terms, reset_terms, shipped_terms
-from msd_core.workspace.model_cards import model_card
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.permissions import NotAllowedError
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.prompt_orders import PromptRequest
-from msd_core.workspace.prompting import prompt_run
-from msd_core.workspace.runs import delete_run
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.swapping import audit_swaps, kept_swaps
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.people import acting_as, add_person, list_people
+from msd_core.workspace.access.permissions import NotAllowedError
+from msd_core.workspace.audits.auditing import audit_identities, audit_slices, slice_columns
+from msd_core.workspace.audits.identity_terms import current_terms, edit_terms, reset_terms, shipped_terms
+from msd_core.workspace.audits.model_cards import model_card
+from msd_core.workspace.audits.swapping import audit_swaps, kept_swaps
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.contents.runs import delete_run
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.prompting.asking import prompt_run
+from msd_core.workspace.prompting.orders import PromptRequest
 from tests.biased import HOSTILE, biased_corpus, outside_run
 from tests.prompting.stub import Stub
 

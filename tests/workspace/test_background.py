@@ -6,14 +6,14 @@ import pytest
 from msd_core.explain.identity_terms import terms_table
 from msd_core.store.records import JobState
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.background import cancel_job, list_jobs, start_training
-from msd_core.workspace.corpora import import_corpus
-from msd_core.workspace.demo import prepare_demo, start_demo
-from msd_core.workspace.identity_terms import edit_terms, shipped_terms
-from msd_core.workspace.public_demo import public_workspace
-from msd_core.workspace.runs import delete_run, find_run, list_runs
-from msd_core.workspace.swapping import ensure_swaps, kept_swaps
-from msd_core.workspace.training import TrainingRequest
+from msd_core.workspace.audits.identity_terms import edit_terms, shipped_terms
+from msd_core.workspace.audits.swapping import ensure_swaps, kept_swaps
+from msd_core.workspace.background.demo import prepare_demo, start_demo
+from msd_core.workspace.background.public_demo import public_workspace
+from msd_core.workspace.background.starting import cancel_job, list_jobs, start_training
+from msd_core.workspace.contents.corpora import import_corpus
+from msd_core.workspace.contents.runs import delete_run, find_run, list_runs
+from msd_core.workspace.modelling.training import TrainingRequest
 from tests.tiny import tiny_backbone, toy_posts
 
 
@@ -87,7 +87,9 @@ def test_a_later_launch_retries_only_what_failed(workspace):
 
 
 def test_preparing_the_demo_trains_each_run_once(workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr("msd_core.workspace.demo._FIRST_LAUNCH", (TrainingRequest("logreg", "demo"),))
+    monkeypatch.setattr(
+        "msd_core.workspace.background.demo._FIRST_LAUNCH", (TrainingRequest("logreg", "demo"),)
+    )
     backbone = str(tiny_backbone(tmp_path))
     runs = prepare_demo(workspace, backbone)
     assert [run.name for run in runs] == ["demo-logreg", "demo-gcn-on-tiny-bert"]

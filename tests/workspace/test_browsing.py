@@ -9,7 +9,7 @@ import pytest
 from msd_core.evaluation.bands import Band, with_bands
 from msd_core.locations import APP_FOLDER
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.browsing import (
+from msd_core.workspace.browsing.listing import (
     Filters,
     Label,
     Order,
@@ -19,7 +19,7 @@ from msd_core.workspace.browsing import (
     rates_of,
     select_posts,
 )
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.modelling.training import TrainingRequest, train
 
 POSTS = pd.DataFrame(
     [

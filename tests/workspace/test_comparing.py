@@ -9,13 +9,13 @@ from msd_core.corpus.source import Source
 from msd_core.evaluation.sharing import LeftOut
 from msd_core.store.corpora import load_posts, save_version
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace import comparing
-from msd_core.workspace.comparing import compare, corpora_for
-from msd_core.workspace.corpora import import_corpus
-from msd_core.workspace.outside_runs import import_answers
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.scoring import score_corpus
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import import_corpus
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.modelling import comparing
+from msd_core.workspace.modelling.comparing import compare, corpora_for
+from msd_core.workspace.modelling.scoring import score_corpus
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.prompting.outside_runs import import_answers
 from tests.biased import HOSTILE, REFUSAL, as_file, biased_corpus, outside_run
 from tests.tiny import toy_posts
 
@@ -150,6 +150,9 @@ def test_a_run_keeps_its_labels_until_the_newer_version_is_chosen(workspace, fir
 
 
 def test_comparisons_audits_and_cards_load_no_torch():
-    modules = "msd_core.workspace.comparing, msd_core.workspace.model_cards, msd_core.figures.reliability"
+    modules = (
+        "msd_core.workspace.modelling.comparing, msd_core.workspace.audits.model_cards, "
+        "msd_core.figures.reliability"
+    )
     code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from msd_core.figures.corpus import balance_figure, factors_figure, lengths_figure, splits_figure
-from msd_core.workspace.describing import describe
+from msd_core.workspace.contents.describing import describe
 
 
 def corpus(words, labels, splits, **columns):

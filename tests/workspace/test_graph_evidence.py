@@ -13,14 +13,14 @@ from msd_core.corpus.source import Source
 from msd_core.errors import UserError
 from msd_core.evaluation.predictions import column
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace import graph_evidence as module
-from msd_core.workspace.corpora import import_corpus, load_posts
-from msd_core.workspace.graph_evidence import graph_evidence, word_shares
-from msd_core.workspace.graphs import graph_source, load_atlas
-from msd_core.workspace.loading import using_model
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import import_corpus, load_posts
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.graphs import evidence as module
+from msd_core.workspace.graphs.building import graph_source, load_atlas
+from msd_core.workspace.graphs.evidence import graph_evidence, word_shares
+from msd_core.workspace.modelling.loading import using_model
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests import naive
 from tests.tiny import tiny_backbone, toy_posts
 

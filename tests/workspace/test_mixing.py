@@ -6,9 +6,9 @@ from msd_core.corpus.source import Source
 from msd_core.evaluation.predictions import Rule
 from msd_core.store.runs import SCORES
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.corpora import import_corpus, load_posts
-from msd_core.workspace.mixing import explain_choice, load_branches
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.contents.corpora import import_corpus, load_posts
+from msd_core.workspace.graphs.mixing import explain_choice, load_branches
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.tiny import toy_posts
 
 
@@ -54,7 +54,7 @@ def test_posts_that_the_run_trained_on_are_left_out(workspace, tmp_path):
 def test_posts_to_be_labelled_blind_are_left_out(workspace, tmp_path, monkeypatch):
     run = graph_run(workspace, tmp_path, Rule(threshold=0.5, lambda_=0.2))
     rows = load_branches(workspace, run, "test").posts.index
-    monkeypatch.setattr("msd_core.workspace.mixing.visible", lambda _, posts: posts.drop(rows[:2]))
+    monkeypatch.setattr("msd_core.workspace.graphs.mixing.visible", lambda _, posts: posts.drop(rows[:2]))
     branches = load_branches(workspace, run, "test")
     assert branches.posts.index.equals(rows[2:])
     assert branches.hidden == 2

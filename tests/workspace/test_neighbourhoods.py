@@ -11,19 +11,19 @@ from msd_core.corpus.source import Source
 from msd_core.figures.neighbourhood import Colouring, neighbourhood_drawing
 from msd_core.figures.style import NO_STRESS, STRESS
 from msd_core.store.workspace import Role, open_workspace
-from msd_core.workspace import graphs
-from msd_core.workspace.corpora import find_corpus, import_corpus, load_posts
-from msd_core.workspace.graph_search import search_graph
-from msd_core.workspace.graphs import graph_source, load_atlas, words_pattern
-from msd_core.workspace.neighbourhoods import (
+from msd_core.workspace.access.people import acting_as, add_person, list_people
+from msd_core.workspace.access.permissions import NotAllowedError
+from msd_core.workspace.contents.corpora import find_corpus, import_corpus, load_posts
+from msd_core.workspace.graphs import building as graphs
+from msd_core.workspace.graphs.building import graph_source, load_atlas, words_pattern
+from msd_core.workspace.graphs.neighbourhoods import (
     View,
     export_graphml,
     load_neighbourhood,
     opening_nodes,
     posts_behind,
 )
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.permissions import NotAllowedError
+from msd_core.workspace.graphs.searching import search_graph
 from tests.tiny import toy_posts
 
 
@@ -138,7 +138,10 @@ def test_serving_a_neighbourhood_imports_no_torch(home, source):
 import sys
 from pathlib import Path
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace import corpora, graph_search, graphs, neighbourhoods
+from msd_core.workspace.contents import corpora
+from msd_core.workspace.graphs import searching as graph_search
+from msd_core.workspace.graphs import building as graphs
+from msd_core.workspace.graphs import neighbourhoods
 workspace = open_workspace(Path({str(home)!r}))
 source = graphs.graph_source(corpora.find_corpus(workspace, "toy"))
 view = neighbourhoods.View(graph_search.search_graph(workspace, source, "afraid").nodes)

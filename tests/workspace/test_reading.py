@@ -10,17 +10,16 @@ import pytest
 from msd_core.errors import UserError
 from msd_core.store.corpora import save_version
 from msd_core.store.workspace import VISITOR, open_workspace
-from msd_core.workspace import subjects
-from msd_core.workspace.browsing import Filters, Mark, Order, band_counts, select_posts
-from msd_core.workspace.coding.queues import Queue, draw
-from msd_core.workspace.coding.rounds import start_round
-from msd_core.workspace.corpora import find_corpus, load_posts
-from msd_core.workspace.erasing import withdraw
-from msd_core.workspace.feedback import disagreements, give_verdict, objections, set_follow_up, set_note
-from msd_core.workspace.loading import using_model
-from msd_core.workspace.people import acting_as
-from msd_core.workspace.predictions import load_predictions
-from msd_core.workspace.reading import (
+from msd_core.workspace.access.people import acting_as
+from msd_core.workspace.browsing.feedback import (
+    disagreements,
+    give_verdict,
+    objections,
+    set_follow_up,
+    set_note,
+)
+from msd_core.workspace.browsing.listing import Filters, Mark, Order, band_counts, select_posts
+from msd_core.workspace.browsing.reading import (
     Reading,
     export_table,
     read_typed,
@@ -29,11 +28,18 @@ from msd_core.workspace.reading import (
     start_reading,
     with_feedback,
 )
-from msd_core.workspace.resembling import similar_posts
-from msd_core.workspace.runs import delete_run, find_run
-from msd_core.workspace.scoring import predict_file, predict_texts
-from msd_core.workspace.supporting import start_search
-from msd_core.workspace.trusting import outcomes_at, promise_misses
+from msd_core.workspace.browsing.supporting import start_search
+from msd_core.workspace.browsing.trusting import outcomes_at, promise_misses
+from msd_core.workspace.coding.queues import Queue, draw
+from msd_core.workspace.coding.rounds import start_round
+from msd_core.workspace.contents.corpora import find_corpus, load_posts
+from msd_core.workspace.contents.predictions import load_predictions
+from msd_core.workspace.contents.runs import delete_run, find_run
+from msd_core.workspace.explaining import subjects
+from msd_core.workspace.explaining.resembling import similar_posts
+from msd_core.workspace.modelling.loading import using_model
+from msd_core.workspace.modelling.scoring import predict_file, predict_texts
+from msd_core.workspace.safekeeping.erasing import withdraw
 from tests.clinic import ODD_POSTS, TELLING, Clinic, csv, make_clinic
 
 

@@ -10,26 +10,17 @@ import pytest
 from msd_core.coding.codebook import Task
 from msd_core.errors import UserError
 from msd_core.store.workspace import VISITOR, open_workspace
-from msd_core.workspace import (
-    activity,
-    background,
-    backups,
-    bundles,
-    corpora,
-    erasing,
-    exporting,
-    feedback,
-    identity_terms,
-    outside_runs,
-    people,
-    prompt_orders,
-    runs,
-    scoring,
-    studies,
-    swapping,
-    training,
-)
+from msd_core.workspace.access import activity, people
+from msd_core.workspace.audits import identity_terms, swapping
+from msd_core.workspace.background import starting as background
+from msd_core.workspace.browsing import feedback
 from msd_core.workspace.coding import codebooks, exports, queues, rounds, sheets, versions
+from msd_core.workspace.contents import corpora, exporting, runs
+from msd_core.workspace.modelling import scoring, training
+from msd_core.workspace.prompting import orders as prompt_orders
+from msd_core.workspace.prompting import outside_runs
+from msd_core.workspace.safekeeping import backups, bundles, erasing
+from msd_core.workspace.studies import running as studies
 from tests.store.lab import as_file, fill, lab_posts, rows_of
 from tests.team import code
 

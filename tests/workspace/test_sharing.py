@@ -6,15 +6,15 @@ import pytest
 from msd_core.errors import UserError
 from msd_core.store.jobs import add_job
 from msd_core.store.workspace import VISITOR, open_workspace
-from msd_core.workspace import background
-from msd_core.workspace.corpora import build_demo, import_corpus
-from msd_core.workspace.exporting import export_predictions
-from msd_core.workspace.people import acting_as, add_person, list_people
-from msd_core.workspace.permissions import VISITOR_CHARACTERS
-from msd_core.workspace.reading import read_typed
-from msd_core.workspace.scoring import predict_file
-from msd_core.workspace.subjects import typed_subject
-from msd_core.workspace.training import TrainingRequest, train
+from msd_core.workspace.access.people import acting_as, add_person, list_people
+from msd_core.workspace.access.permissions import VISITOR_CHARACTERS
+from msd_core.workspace.background import starting as background
+from msd_core.workspace.browsing.reading import read_typed
+from msd_core.workspace.contents.corpora import build_demo, import_corpus
+from msd_core.workspace.contents.exporting import export_predictions
+from msd_core.workspace.explaining.subjects import typed_subject
+from msd_core.workspace.modelling.scoring import predict_file
+from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.store.lab import as_file
 from tests.tiny import toy_posts
 

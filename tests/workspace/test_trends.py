@@ -5,16 +5,16 @@ import pytest
 from msd_core.corpus.options import ImportOptions
 from msd_core.errors import UserError
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace import correcting
-from msd_core.workspace.auditing import slice_columns
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.correcting import CannotCorrectError
-from msd_core.workspace.dating import post_dates
-from msd_core.workspace.event_effects import event_effect
-from msd_core.workspace.grouping import grouping_choices
-from msd_core.workspace.scoring import predict_texts
-from msd_core.workspace.training import TrainingRequest, train
-from msd_core.workspace.trends import TrendOptions, trend
+from msd_core.workspace.audits.auditing import slice_columns
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.dating import post_dates
+from msd_core.workspace.modelling.scoring import predict_texts
+from msd_core.workspace.modelling.training import TrainingRequest, train
+from msd_core.workspace.trends import correcting
+from msd_core.workspace.trends.correcting import CannotCorrectError
+from msd_core.workspace.trends.event_effects import event_effect
+from msd_core.workspace.trends.grouping import grouping_choices
+from msd_core.workspace.trends.rates import TrendOptions, trend
 from tests.misleading import add_corpus, misleading_posts, year_of_posts
 
 

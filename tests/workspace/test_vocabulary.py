@@ -9,8 +9,8 @@ from PIL import Image
 from msd_core.graph.salience import count_words, word_table
 from msd_core.graph.words import words
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace import vocabulary
-from msd_core.workspace.vocabulary import in_context, post_sets, posts_using, rank_words, word_cloud
+from msd_core.workspace.browsing import vocabulary
+from msd_core.workspace.browsing.vocabulary import in_context, post_sets, posts_using, rank_words, word_cloud
 from tests.misleading import add_corpus
 from tests.tiny import toy_posts
 

@@ -17,7 +17,7 @@ from msd_core.store.rounds import Round
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.coding.codebooks import person_names
 from msd_core.workspace.coding.review import review
-from msd_core.workspace.corpora import load_posts
+from msd_core.workspace.contents.corpora import load_posts
 
 ALL_CATEGORIES, EVERYONE = "All categories", "All coders"
 ALPHA, KAPPA = "Krippendorff's alpha", "Cohen's kappa"

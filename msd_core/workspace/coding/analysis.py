@@ -14,15 +14,15 @@ from msd_core.store.codes import Entry, Kind, append, history
 from msd_core.store.records import Corpus, Run
 from msd_core.store.rounds import Round
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.permissions import Action, require
 from msd_core.workspace.coding.codebooks import load_codebook
 from msd_core.workspace.coding.ledger import Item
 from msd_core.workspace.coding.queues import coding_runs
 from msd_core.workspace.coding.review import Review, review
 from msd_core.workspace.coding.rounds import list_rounds
 from msd_core.workspace.coding.saving import typed
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.permissions import Action, require
-from msd_core.workspace.predictions import load_predictions
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.predictions import load_predictions
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from msd_core.errors import UserError
 from msd_core.store.codebooks import all_editions, save_edition
 from msd_core.store.names import clean_name
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.people import list_people
-from msd_core.workspace.permissions import Action, require
+from msd_core.workspace.access.people import list_people
+from msd_core.workspace.access.permissions import Action, require
 
 LONGEST_WORDING = 1000
 

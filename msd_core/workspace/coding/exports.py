@@ -24,9 +24,9 @@ from msd_core.workspace.coding.codebooks import person_names
 from msd_core.workspace.coding.latex import agreement_latex, codes_latex, error_latex
 from msd_core.workspace.coding.review import review
 from msd_core.workspace.coding.rounds import list_rounds
-from msd_core.workspace.corpora import find_corpus, list_corpora, load_posts
-from msd_core.workspace.exporting import check_export, log_export, save_export
-from msd_core.workspace.runs import list_runs
+from msd_core.workspace.contents.corpora import find_corpus, list_corpora, load_posts
+from msd_core.workspace.contents.exporting import check_export, log_export, save_export
+from msd_core.workspace.contents.runs import list_runs
 
 LATEX = "tex"
 

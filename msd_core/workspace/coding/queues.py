@@ -16,12 +16,12 @@ from msd_core.store.codes import statuses
 from msd_core.store.records import Corpus, Run
 from msd_core.store.rounds import Round, all_rounds, load_assignments
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.permissions import Action, require
+from msd_core.workspace.browsing.feedback import disagreements
 from msd_core.workspace.coding.review import review
-from msd_core.workspace.corpora import find_corpus, load_posts
-from msd_core.workspace.feedback import disagreements
-from msd_core.workspace.permissions import Action, require
-from msd_core.workspace.predictions import has_scored, load_predictions
-from msd_core.workspace.runs import list_runs
+from msd_core.workspace.contents.corpora import find_corpus, load_posts
+from msd_core.workspace.contents.predictions import has_scored, load_predictions
+from msd_core.workspace.contents.runs import list_runs
 
 # Partners are shuffled among this many suspects: too many to guess, and few enough to stop a round early.
 _BLOCK = 10

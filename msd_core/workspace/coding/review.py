@@ -11,10 +11,10 @@ from msd_core.store.codes import note_reveals, statuses
 from msd_core.store.corpora import load_posts
 from msd_core.store.rounds import Round, all_rounds, own_rows
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.blinding import visible
+from msd_core.workspace.access.blinding import visible
+from msd_core.workspace.access.permissions import Action, may, require
 from msd_core.workspace.coding.codebooks import load_editions
 from msd_core.workspace.coding.ledger import Item, current_items
-from msd_core.workspace.permissions import Action, may, require
 
 
 @dataclass(frozen=True)

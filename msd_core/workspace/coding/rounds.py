@@ -23,14 +23,14 @@ from msd_core.store.rounds import (
     save_round,
 )
 from msd_core.store.workspace import Person, Workspace
+from msd_core.workspace.access.people import acting_as, list_people
+from msd_core.workspace.access.permissions import Action, granted, may, require
 from msd_core.workspace.coding.codebooks import load_editions, person_names
 from msd_core.workspace.coding.ledger import current_items
 from msd_core.workspace.coding.queues import Draw, Queue
 from msd_core.workspace.coding.review import refreshed
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.people import acting_as, list_people
-from msd_core.workspace.permissions import Action, granted, may, require
-from msd_core.workspace.runs import list_runs
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.runs import list_runs
 
 
 def list_rounds(workspace: Workspace, corpus: Corpus | None = None, task: Task | None = None) -> list[Round]:

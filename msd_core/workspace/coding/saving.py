@@ -15,11 +15,11 @@ from msd_core.errors import StorageError, UserError
 from msd_core.store.codes import Entry, Kind, append
 from msd_core.store.rounds import Round, own_rows
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.permissions import Action, require
 from msd_core.workspace.coding.codebooks import load_codebook
 from msd_core.workspace.coding.review import review
 from msd_core.workspace.coding.rounds import list_rounds
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.permissions import Action, require
+from msd_core.workspace.contents.corpora import load_posts
 
 LONGEST_NOTE = 2000
 

@@ -12,13 +12,13 @@ from msd_core.schema import LABEL
 from msd_core.store.codes import latest, statuses
 from msd_core.store.rounds import Round, own_rows
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.permissions import Action, require
 from msd_core.workspace.coding.codebooks import load_codebook, person_names
 from msd_core.workspace.coding.ledger import Item
 from msd_core.workspace.coding.review import refreshed, review, showable
 from msd_core.workspace.coding.rounds import run_of
-from msd_core.workspace.corpora import load_posts
-from msd_core.workspace.permissions import Action, require
-from msd_core.workspace.predictions import load_predictions
+from msd_core.workspace.contents.corpora import load_posts
+from msd_core.workspace.contents.predictions import load_predictions
 
 # Posts are sent ahead, so that the next shows at once and work goes on through a dropped connection.
 BEHIND, AHEAD = 20, 100

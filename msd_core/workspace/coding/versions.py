@@ -11,12 +11,12 @@ from msd_core.store.corpora import all_versions, save_version
 from msd_core.store.records import Corpus
 from msd_core.store.rounds import Round
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.permissions import Action, require
 from msd_core.workspace.coding.ledger import current_items
 from msd_core.workspace.coding.queues import Queue
 from msd_core.workspace.coding.review import Review, review
 from msd_core.workspace.coding.rounds import list_rounds
-from msd_core.workspace.corpora import find_corpus, load_posts
-from msd_core.workspace.permissions import Action, require
+from msd_core.workspace.contents.corpora import find_corpus, load_posts
 
 # What a model's uncertain posts leave behind is the easy ones. Once more than this share of the unlabelled
 # posts has gone that way, a random sample of the rest would flatter any score measured on it.

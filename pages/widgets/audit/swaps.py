@@ -9,9 +9,9 @@ from msd_core.figures.rate_tables import swap_table
 from msd_core.models.progress import Update
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.permissions import Action, may
-from msd_core.workspace.runs import list_runs
-from msd_core.workspace.swapping import KeptSwaps, audit_swaps, kept_swaps, swap_obstacle
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.audits.swapping import KeptSwaps, audit_swaps, kept_swaps, swap_obstacle
+from msd_core.workspace.contents.runs import list_runs
 from pages.widgets.choosers import select_run
 from pages.widgets.notices import show_problem, show_warning
 from pages.widgets.wording import duration

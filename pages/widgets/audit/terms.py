@@ -5,8 +5,8 @@ import streamlit as st
 from msd_core.errors import UserError
 from msd_core.explain.identity_terms import LONGEST, fingerprint, terms_table
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.identity_terms import current_terms, edit_terms, reset_terms, shipped_terms
-from msd_core.workspace.permissions import Action, may
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.audits.identity_terms import current_terms, edit_terms, reset_terms, shipped_terms
 from pages.widgets.notices import show_problem
 
 _TEXT, _SWITCH = st.column_config.TextColumn, st.column_config.CheckboxColumn

@@ -17,12 +17,12 @@ import streamlit as st
 from msd_core.corpus.sentences import Span
 from msd_core.errors import UserError
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.feedback import give_verdict, set_follow_up, set_note
-from msd_core.workspace.permissions import Action, may
-from msd_core.workspace.reading import Reading, refreshed, shared_objections, with_feedback
-from msd_core.workspace.resembling import similar_posts
-from msd_core.workspace.supporting import Search, start_search, stop_search, to_support
-from msd_core.workspace.trusting import is_calibrated
+from msd_core.workspace.access.permissions import Action, may
+from msd_core.workspace.browsing.feedback import give_verdict, set_follow_up, set_note
+from msd_core.workspace.browsing.reading import Reading, refreshed, shared_objections, with_feedback
+from msd_core.workspace.browsing.supporting import Search, start_search, stop_search, to_support
+from msd_core.workspace.browsing.trusting import is_calibrated
+from msd_core.workspace.explaining.resembling import similar_posts
 from pages.widgets.blurring import is_blurred
 from pages.widgets.cards import markup
 from pages.widgets.links import explain_query

@@ -8,7 +8,7 @@ from msd_core.evaluation.bands import LIKELY_FROM, Band
 from msd_core.evaluation.predictions import column
 from msd_core.figures.style import NEUTRAL, NO_STRESS, STRESS
 from msd_core.schema import COMPOSITE, FACTOR_MEANINGS, FACTORS
-from msd_core.workspace.feedback import LONGEST_NOTE
+from msd_core.workspace.browsing.feedback import LONGEST_NOTE
 from pages.widgets.post_markup import (
     Post,
     facts,

@@ -1,8 +1,8 @@
 """Download what has been coded."""
 
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.coding.exports import LATEX, Part, Scope, export_bytes
-from msd_core.workspace.permissions import Action, may
 from pages.widgets.downloads import offer_formats
 
 _FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSONL", LATEX: "LaTeX"}

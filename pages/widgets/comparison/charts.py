@@ -5,7 +5,7 @@ import streamlit as st
 from msd_core.evaluation.proportions import FEWEST
 from msd_core.figures.curves import RunCurves, precision_recall_figure, roc_figure
 from msd_core.figures.reliability import RunReliability, reliability_figure
-from msd_core.workspace.comparing import Comparison
+from msd_core.workspace.modelling.comparing import Comparison
 from pages.widgets.comparison.tables import show_calibration
 
 _CONFIG = {"displaylogo": False}

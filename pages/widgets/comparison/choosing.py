@@ -6,7 +6,7 @@ import streamlit as st
 
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.comparing import newest_version
+from msd_core.workspace.modelling.comparing import newest_version
 
 _RUNS_AT_FIRST = 3
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from msd_core.figures.curves import run_colour
 from msd_core.schema import ABSTAINED
-from msd_core.workspace.comparing import Comparison, Entry
+from msd_core.workspace.modelling.comparing import Comparison, Entry
 from pages.widgets.comparison.tables import run_name
 from pages.widgets.posts import show_posts
 from pages.widgets.visitor import current_workspace

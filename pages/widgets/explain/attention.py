@@ -7,8 +7,8 @@ from msd_core.explain.attention import Attention
 from msd_core.figures.bertviz_views import View, bertviz_page, passage_length
 from msd_core.figures.explanation import attention_figure
 from msd_core.store.records import Run
-from msd_core.workspace.explaining import attention_for
-from msd_core.workspace.subjects import Subject
+from msd_core.workspace.explaining.explanations import attention_for
+from msd_core.workspace.explaining.subjects import Subject
 from pages.widgets.explain.choosing import words_allowed
 from pages.widgets.explain.waiting import working
 from pages.widgets.explain.why import CHART

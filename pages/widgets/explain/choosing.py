@@ -9,7 +9,13 @@ from msd_core.figures.network import excerpt
 from msd_core.schema import FACTORS, LABEL
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.subjects import Findings, Subject, posts_to_explain, stored_subject, typed_subject
+from msd_core.workspace.explaining.subjects import (
+    Findings,
+    Subject,
+    posts_to_explain,
+    stored_subject,
+    typed_subject,
+)
 from pages.widgets.blurring import is_blurred
 from pages.widgets.choosers import choose_corpus
 

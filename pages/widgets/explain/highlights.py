@@ -11,9 +11,9 @@ from msd_core.models.interface import Floats
 from msd_core.schema import LABEL, OK
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.explaining import Explanation
-from msd_core.workspace.subjects import Answer, Subject, flagged_from
-from msd_core.workspace.trusting import is_calibrated
+from msd_core.workspace.browsing.trusting import is_calibrated
+from msd_core.workspace.explaining.explanations import Explanation
+from msd_core.workspace.explaining.subjects import Answer, Subject, flagged_from
 from pages.widgets.explain.choosing import target_name
 from pages.widgets.post_markup import facts, has, label_tags, model_words, post_text, trained_tag
 from pages.widgets.trust import current_setting

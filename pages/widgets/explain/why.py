@@ -8,8 +8,8 @@ from msd_core.figures.explanation import deletion_figure, top_words_figure
 from msd_core.schema import OK
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.explaining import check_deletion, explain, graph_scores
-from msd_core.workspace.subjects import Subject, answer_for
+from msd_core.workspace.explaining.explanations import check_deletion, explain, graph_scores
+from msd_core.workspace.explaining.subjects import Subject, answer_for
 from pages.widgets.downloads import offer_download
 from pages.widgets.explain.choosing import target_name, words_allowed
 from pages.widgets.explain.highlights import explained_card, plain_card

@@ -13,9 +13,9 @@ from msd_core.figures import style
 from msd_core.schema import CANNOT_JUDGE, LABEL, OK
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.blinding import check_text
-from msd_core.workspace.mixing import Branches
-from msd_core.workspace.scoring import predict_texts
+from msd_core.workspace.access.blinding import check_text
+from msd_core.workspace.graphs.mixing import Branches
+from msd_core.workspace.modelling.scoring import predict_texts
 from pages.widgets.blurring import is_blurred
 from pages.widgets.wording import why_no_answer
 

@@ -7,9 +7,9 @@ import streamlit as st
 from msd_core.errors import UserError
 from msd_core.store.records import Corpus
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.corpora import set_restricted
-from msd_core.workspace.prompt_orders import PromptOrder
-from msd_core.workspace.sending import Sending, describe_sending
+from msd_core.workspace.contents.corpora import set_restricted
+from msd_core.workspace.prompting.orders import PromptOrder
+from msd_core.workspace.prompting.sending import Sending, describe_sending
 from pages.widgets.notices import show_problem, show_warning
 from pages.widgets.prompting.fields import in_fields
 

@@ -10,8 +10,8 @@ from msd_core.models.prompted.prompt import ENTAILMENT_MODEL, EXAMPLES, INSTRUCT
 from msd_core.models.prompted.templates import QUESTIONS
 from msd_core.schema import TEST, VALIDATION
 from msd_core.store.records import Corpus
-from msd_core.workspace.evaluating import ALL
-from msd_core.workspace.prompt_orders import MOST_AT_ONCE, PromptRequest, usual_question
+from msd_core.workspace.modelling.evaluating import ALL
+from msd_core.workspace.prompting.orders import MOST_AT_ONCE, PromptRequest, usual_question
 
 _KINDS = {
     Backend.INSTRUCTION: ("Instruction model", "On this machine. Reads a prompt and examples."),

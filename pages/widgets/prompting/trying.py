@@ -9,8 +9,8 @@ from msd_core.figures.style import NEUTRAL, NO_STRESS, STRESS
 from msd_core.models.progress import Update
 from msd_core.schema import LABEL, OK
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.prompt_orders import PromptOrder
-from msd_core.workspace.prompting import preview_prompt, try_prompt
+from msd_core.workspace.prompting.asking import preview_prompt, try_prompt
+from msd_core.workspace.prompting.orders import PromptOrder
 from pages.widgets.post_markup import Post, label_tags, post_text, quoted
 from pages.widgets.wording import why_no_answer
 

@@ -7,7 +7,7 @@ from msd_core.corpus.source import EXTENSIONS, Source
 from msd_core.errors import UserError
 from msd_core.store.records import Corpus
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.outside_runs import import_answers
+from msd_core.workspace.prompting.outside_runs import import_answers
 from pages.widgets.notices import show_problem
 from pages.widgets.prompting.fields import in_fields
 from pages.widgets.wording import FIELDS

@@ -1,0 +1,1 @@
+"""Remove posts from everywhere that they are kept."""

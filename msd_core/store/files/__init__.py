@@ -1,0 +1,1 @@
+"""A workspace's folder on disk, kept whole through crashes."""

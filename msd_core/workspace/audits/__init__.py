@@ -1,0 +1,1 @@
+"""How a run does for whom, and its model card."""

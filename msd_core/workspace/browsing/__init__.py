@@ -1,0 +1,1 @@
+"""A corpus as a clinician reads it."""

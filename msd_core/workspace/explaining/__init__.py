@@ -1,0 +1,1 @@
+"""Why a run gives one post its answer."""

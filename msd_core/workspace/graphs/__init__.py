@@ -1,0 +1,1 @@
+"""A corpus's graph, and what a graph run makes of it."""

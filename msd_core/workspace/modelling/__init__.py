@@ -1,0 +1,1 @@
+"""Train models, score posts with them, and measure and compare them."""

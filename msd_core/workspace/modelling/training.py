@@ -1,0 +1,121 @@
+"""Train a model and keep it as a run."""
+
+import platform
+import re
+import time
+from dataclasses import dataclass
+from importlib.metadata import version
+from statistics import median
+from typing import Any
+
+from msd_core.evaluation.predictions import measure_scores
+from msd_core.models.catalogue import blueprint_title, is_swapped
+from msd_core.models.costs import plan
+from msd_core.models.fitting import Fitted, draw_blueprint, fit_model
+from msd_core.models.interface import Blueprint
+from msd_core.models.progress import Listener, Progress
+from msd_core.models.recipe import DEFAULT_RECIPE
+from msd_core.schema import TEST
+from msd_core.store.names import LONGEST_NAME
+from msd_core.store.records import Corpus, Facts, Run
+from msd_core.store.runs import all_runs, save_run
+from msd_core.store.workspace import Workspace
+from msd_core.workspace.access.permissions import Action, require
+from msd_core.workspace.contents.corpora import find_corpus, load_posts
+from msd_core.workspace.contents.runs import check_run_name
+
+_LIBRARIES = ("minority-stress-dashboard", "numpy", "scikit-learn", "torch", "transformers")
+# A shorter run is mostly start-up, and says little about the machine's pace.
+_TELLING_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class TrainingRequest:
+    model: str
+    corpus: str
+    name: str | None = None
+    backbone: str | None = None
+    recipe: str = DEFAULT_RECIPE
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Order:
+    """A request that has been checked and settled, so that it means the same whenever it is carried out."""
+
+    corpus: Corpus
+    blueprint: Blueprint
+    name: str
+
+
+def train(workspace: Workspace, request: TrainingRequest, listener: Listener | None = None) -> Run:
+    """Train in this process. `listener` hears of the progress."""
+    return carry_out(workspace, settle(workspace, request), listener)
+
+
+def settle(workspace: Workspace, request: TrainingRequest) -> Order:
+    corpus = find_corpus(workspace, request.corpus)
+    posts = load_posts(corpus, metadata=True)
+    blueprint = draw_blueprint(request.model, request.backbone, request.recipe, request.seed, posts)
+    name = (
+        default_name(corpus, blueprint) if request.name is None else check_run_name(workspace, request.name)
+    )
+    return Order(corpus, blueprint, name)
+
+
+def default_name(corpus: Corpus, blueprint: Blueprint) -> str:
+    recipe = "" if blueprint.recipe.name == DEFAULT_RECIPE else f"-{blueprint.recipe.name}"
+    model = (
+        re.sub(r"\s+", "-", blueprint_title(blueprint).lower()) if is_swapped(blueprint) else blueprint.model
+    )
+    return f"{corpus.name[: LONGEST_NAME // 2]}-{model}{recipe}"[:LONGEST_NAME]
+
+
+def carry_out(workspace: Workspace, order: Order, listener: Listener | None = None) -> Run:
+    require(workspace, Action.MANAGE, order.corpus)
+    fitted, facts = fit_with_facts(order.corpus, order.blueprint, listener)
+    return save_run(workspace, order.name, order.corpus, facts, fitted.scores, fitted.classifier)
+
+
+def fit_with_facts(
+    corpus: Corpus,
+    blueprint: Blueprint,
+    listener: Listener | None,
+    shared: dict[str, Any] | None = None,
+    held_out_only: bool = False,
+) -> tuple[Fitted, Facts]:
+    posts = load_posts(corpus, metadata=True)
+    stages = plan(blueprint, posts, shared or ())
+    started = time.monotonic()
+    fitted = fit_model(blueprint, posts, Progress(listener, stages), shared, held_out_only)
+    return fitted, Facts(
+        blueprint=blueprint,
+        rule=fitted.rule,
+        test=measure_scores(posts[posts["split"] == TEST].join(fitted.scores), fitted.rule),
+        collapsed=fitted.collapsed,
+        seconds=time.monotonic() - started,
+        planned_seconds=sum(stages.values()),
+        corpus_fingerprint=corpus.fingerprint,
+        libraries=library_versions(),
+    )
+
+
+def library_versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+def estimate_seconds(workspace: Workspace, request: TrainingRequest) -> float:
+    """How long training should take, at the pace of this workspace's last few runs, downloads aside."""
+    order = settle(workspace, request)
+    planned = sum(plan(order.blueprint, load_posts(order.corpus)).values())
+    return planned * (machine_pace(workspace) if order.blueprint.backbone else 1)
+
+
+def machine_pace(workspace: Workspace) -> float:
+    """How many times longer than planned the last few neural runs took."""
+    facts = [run.facts for run in all_runs(workspace)]
+    neural = [past for past in facts if isinstance(past, Facts) and past.blueprint.backbone]
+    paces = [
+        past.seconds / past.planned_seconds for past in neural if past.planned_seconds > _TELLING_SECONDS
+    ]
+    return median(paces[:5] or [1.0])

@@ -1,0 +1,1 @@
+"""Runs that come from asking a language model."""

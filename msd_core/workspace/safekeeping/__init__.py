@@ -1,0 +1,1 @@
+"""Back up, share and erase."""

@@ -1,0 +1,1 @@
+"""Many models and seeds at once, and the report on them."""
