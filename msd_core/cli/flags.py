@@ -16,6 +16,7 @@ Out = Annotated[Path, typer.Option("--out", metavar="FILE", help="CSV, TSV, XLSX
 Lambda = Annotated[
     float | None, typer.Option("--lambda", metavar="X", help="Re-mix a graph run at this λ, from 0 to 1.")
 ]
+RECIPE = typer.Option(metavar="R", help="tuned, quick, paper, or a TOML file that overrides one of them.")
 Backbone = Annotated[
     str | None, typer.Option("--backbone", metavar="ID", help="Another backbone: a hub name or a folder.")
 ]

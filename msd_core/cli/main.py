@@ -16,6 +16,7 @@ from msd_core.cli import (
     runs,
     safekeeping,
     scoring,
+    studies,
     training,
     trends,
 )
@@ -38,7 +39,7 @@ app.command("corpora")(corpora.list_all)
 app.command("graph")(corpora.graph)
 app.command("models")(training.models)
 app.command("train")(training.train)
-app.command("study")(training.study)
+app.command("study")(studies.study)
 app.command("evaluate")(scoring.evaluate)
 app.command("predict")(scoring.predict)
 app.command("prompt")(prompting.prompt)
