@@ -25,6 +25,7 @@ def launch(browser: Browser, home: str) -> tuple[float, float]:
             link = next(found[0] for line in server.stdout if (found := re.search(r"http\S+token=\S+", line)))
             page = browser.new_page()
             page.goto(link)
+            page.get_by_role("link", name="Browse posts").click()
             page.locator(".msd-post").get_by_text("%").first.wait_for(timeout=_PATIENCE_MS)
             predictions = time.perf_counter() - started
             page.get_by_role("link", name="λ slider").click()

@@ -172,7 +172,7 @@ def _prepare(workspace: Workspace, count: int, sessions: int) -> dict[str, bool]
     for number in range(sessions):
         role = "coder" if number % 2 else "viewer"
         token = add_person(workspace, f"{role}-{number}", role, [corpus])
-        links[f"/?corpus={corpus.id}&run={run.id}&token={token}"] = role == "coder"
+        links[f"/browse?corpus={corpus.id}&run={run.id}&token={token}"] = role == "coder"
     coders = [person for person in list_people(workspace) if person.role == "coder"]
     start_round(workspace, draw(workspace, corpus, Queue.ERRORS, run), coders)
     return links

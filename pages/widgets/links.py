@@ -3,6 +3,16 @@
 import streamlit as st
 
 from msd_core.store.records import Corpus, Run
+from msd_core.workspace.access.permissions import may
+from pages.widgets.navigation import ENTRIES
+from pages.widgets.visitor import current_workspace
+
+
+def link_to(script: str, label: str, query: dict[str, str] | None = None) -> None:
+    """A link with its page's icon, or nothing for someone whose role cannot use that page."""
+    entry = ENTRIES[script]
+    if may(current_workspace(), entry.needs):
+        st.page_link(f"pages/{script}.py", label=label, icon=f":material/{entry.icon}:", query_params=query)
 
 
 def explain_query(corpus: Corpus, run: Run | None, row: int) -> dict[str, str]:

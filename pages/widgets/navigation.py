@@ -17,25 +17,27 @@ class Entry(NamedTuple):
     path: str | None = None  # By default, the script's name.
 
 
+# The first group needs no knowledge of machine learning.
 _GROUPS = {
-    "Read": [
+    "": [Entry("home", "Home", "home")],
+    "Read posts": [
         Entry("browse", "Browse", "forum"),
-        Entry("trends", "Trends", "timeline"),
-        Entry("model_card", "Model card", "badge"),
-    ],
-    "Understand": [
         Entry("explain", "Explain", "lightbulb"),
-        Entry("lambda_mix", "λ slider", "tune", path="lambda"),
-        Entry("graph", "Graph", "hub"),
+        Entry("trends", "Trends", "timeline"),
         Entry("words", "Words", "cloud"),
-        Entry("compare", "Compare", "compare_arrows"),
-        Entry("audit", "Audit", "balance"),
+        Entry("model_card", "Model card", "badge"),
     ],
     "Annotate": [
         Entry("code", "Code", "keyboard", Action.CODE),
         Entry("rounds", "Rounds", "groups", Action.CODE),
         Entry("codebook", "Codebooks", "menu_book", Action.CODE),
         Entry("errors", "Error analysis", "troubleshoot", Action.CODE),
+    ],
+    "Examine models": [
+        Entry("lambda_mix", "λ slider", "tune", path="lambda"),
+        Entry("graph", "Graph", "hub"),
+        Entry("compare", "Compare", "compare_arrows"),
+        Entry("audit", "Audit", "balance"),
     ],
     "Build": [
         Entry("data", "Data", "database", Action.MANAGE),
@@ -45,6 +47,7 @@ _GROUPS = {
         Entry("team", "Team", "key", Action.MANAGE),
     ],
 }
+ENTRIES = {entry.script: entry for entries in _GROUPS.values() for entry in entries}
 
 
 def pages_for(workspace: Workspace) -> dict[str, list[Page]]:
@@ -59,6 +62,6 @@ def _page(entry: Entry, allowed: bool) -> Page:
         title=entry.title,
         icon=f":material/{entry.icon}:",
         url_path=entry.path,
-        default=entry.script == "browse",
+        default=entry.script == "home",
         visibility="visible" if allowed else "hidden",
     )

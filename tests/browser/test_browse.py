@@ -28,7 +28,7 @@ def clinic(workspace):
     return make_clinic(workspace)
 
 
-def path(run, page=""):
+def path(run, page="browse"):
     return f"{page}?corpus={run.corpus.id}&run={run.id}"
 
 

@@ -138,7 +138,7 @@ def test_no_page_sends_a_blind_coder_a_post_that_they_are_to_label(team, sign_in
         # Each post ends in its row. JSON and HTML escape what comes before it.
         socket.on("framereceived", lambda frame: sent.update(map(int, re.findall(rb"[>;] n(\d+)", frame))))
 
-    tab = sign_in(token, "", lambda page: page.on("websocket", listen))
+    tab = sign_in(token, "browse", lambda page: page.on("websocket", listen))
     press(tab, "Export without text")
     with tab.page.expect_download() as download:
         tab.page.get_by_role("button", name="Save the file").click()

@@ -19,7 +19,7 @@ def test_predictions_arrive_by_themselves_and_the_missing_model_is_explained(tmp
         workers = [psutil.Process(job.pid) for job in list_jobs(workspace)]
         for worker in workers:
             worker.suspend()
-        tab = open_tab(dashboard)
+        tab = open_tab(dashboard, "browse")
         page, sidebar = tab.page, tab.page.get_by_test_id("stSidebar")
         expect(page.get_by_text("Predictions will appear here")).to_be_visible()
         expect(page.get_by_text("The demo posts are fictional")).to_be_visible()

@@ -129,7 +129,7 @@ def test_a_run_scores_an_unlabelled_corpus(dashboard, workspace, open_tab):
     add_corpus(workspace, "Teacher", toy_posts(90))
     run = train(workspace, TrainingRequest("logreg", "Teacher"))
     fresh = add_corpus(workspace, "Fresh", pd.DataFrame({"text": ["a sunny picnic", "so ashamed, afraid"]}))
-    tab = open_tab(dashboard, f"?corpus={fresh.id}&run={run.id}")
+    tab = open_tab(dashboard, f"browse?corpus={fresh.id}&run={run.id}")
     press(tab, "Score these posts")
     verdicts = tab.page.locator(".msd-verdict")
     expect(verdicts).to_have_text(["Flagged by the model", "Not flagged"], **PATIENT)
@@ -145,14 +145,14 @@ def test_a_run_scores_an_unlabelled_corpus(dashboard, workspace, open_tab):
     tab.navigate("Train")
     expect(tab.page.get_by_text("no labelled posts to learn from")).to_be_visible()
     tab.navigate("Browse")
-    assert tab.page.url == f"{dashboard.origin}/?corpus={fresh.id}&run={run.id}"
+    assert tab.page.url == f"{dashboard.origin}/browse?corpus={fresh.id}&run={run.id}"
 
 
 def test_a_corpus_moves_to_its_own_run_once_it_has_one(dashboard, workspace, open_tab):
     add_corpus(workspace, "Early", toy_posts(60))
     train(workspace, TrainingRequest("naive-bayes", "Early"))
     corpus = add_corpus(workspace, "Late", toy_posts(60, seed=1))
-    tab = open_tab(dashboard, f"?corpus={corpus.id}")
+    tab = open_tab(dashboard, f"browse?corpus={corpus.id}")
     expect(tab.page.get_by_role("combobox", name="Run")).to_have_value("Early-naive-bayes")
     train(workspace, TrainingRequest("naive-bayes", "Late"))
     tab.page.get_by_role("button", name="Score these posts").click()
@@ -199,7 +199,7 @@ def test_every_page_shows_hostile_text_as_text(dashboard, workspace, backbone, o
     corpus = import_corpus(workspace, source, hostile("corpus"), options=options)
     train(workspace, TrainingRequest("logreg", corpus.name, hostile("baseline")))
     run = train(workspace, TrainingRequest("minilm-gcn", corpus.name, hostile("run"), backbone, "quick"))
-    tab = open_tab(dashboard, f"?corpus={corpus.id}&run={run.id}")
+    tab = open_tab(dashboard, f"browse?corpus={corpus.id}&run={run.id}")
     page = tab.page
 
     def check(*tags):

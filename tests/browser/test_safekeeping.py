@@ -77,7 +77,7 @@ def test_an_author_is_withdrawn_and_a_corpus_deleted_after_a_list(dashboard, wor
 
 def test_a_tab_that_was_open_exports_no_withdrawn_post(dashboard, workspace, open_tab):
     corpus = import_corpus(workspace, as_file(lab_posts()), "open", options=ImportOptions(readmit=True))
-    tab = open_tab(dashboard, f"?corpus={corpus.id}")
+    tab = open_tab(dashboard, f"browse?corpus={corpus.id}")
     expect(tab.page.locator(".msd-cards")).to_contain_text(MARKER)
     withdraw(workspace, corpus, authors=["secret_writer"])
     # The menu is a fragment, which was given the posts when the page was drawn.
@@ -114,7 +114,7 @@ def test_a_colleagues_run_is_imported_and_works_on_every_page(dashboard, workspa
     score_corpus(workspace, run, demo)
     for title in ("Browse", "Trends", "Model card", "slider", "Graph", "Words", "Compare", "Audit"):
         if title == "Browse":
-            tab.goto(f"?corpus={demo.id}&run={run.id}")
+            tab.goto(f"browse?corpus={demo.id}&run={run.id}")
         else:
             tab.navigate(title)
         expect(page.get_by_test_id("stMain").get_by_role("heading").first).to_be_visible()

@@ -71,7 +71,7 @@ def test_an_admin_adds_a_viewer_who_sees_their_corpus_alone_until_revoked(worksp
     token = link.rpartition("=")[2]
     assert token.encode() not in (workspace.home / "catalogue.sqlite").read_bytes()
 
-    viewer = open_tab(dashboard.for_member(token), "?corpus=2&run=2")
+    viewer = open_tab(dashboard.for_member(token), "browse?corpus=2&run=2")
     assert offered(viewer, "Corpus") == ["granted", "demo"]
     assert "withheld" not in str(offered(viewer, "Run")) + viewer.page.inner_text("body")
     assert "Browse" in listed_pages(viewer)
