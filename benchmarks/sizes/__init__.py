@@ -1,0 +1,1 @@
+"""Every command and every page, timed at several sizes of corpus."""
