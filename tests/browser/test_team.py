@@ -134,7 +134,7 @@ def test_the_documented_nginx_settings_serve_it_over_tls(workspace, tmp_path, op
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     openssl = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=stress.test"
     subprocess.run([*openssl.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    server = (DOCS / "teams.md").read_text(encoding="utf-8").split("```nginx")[1].split("```")[0]
+    server = (DOCS / "privacy.md").read_text(encoding="utf-8").split("```nginx")[1].split("```")[0]
     for written, here in {
         "listen 443": f"listen 127.0.0.1:{outer}",
         "8501": str(inner),

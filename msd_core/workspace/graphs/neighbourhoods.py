@@ -42,7 +42,7 @@ def opening_nodes(workspace: Workspace, source: GraphSource, seed: int = 0) -> t
 
 
 def load_neighbourhood(workspace: Workspace, source: GraphSource, view: View) -> nx.Graph:
-    """The network, with the attributes that docs/graph.md lists for GraphML."""
+    """The network, with the attributes that docs/formats.md lists for GraphML."""
     atlas, posts = load_atlas(source), visible_posts(workspace, source)
     network = neighbourhood(atlas, posts, view.opened, view.neighbours, view.threshold)
 
