@@ -10,4 +10,4 @@ os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
 # On a CPU, torch keeps a compiled kernel and its workspace for each of the last 1,024 shapes. Batches here
 # all differ in length, so that costs gigabytes and saves nothing.
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "512")

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from msd_core.models.neural.device import pick_device
+from msd_core.models.neural.packed import PackedStack, can_pack, first_position
 from msd_core.models.recipe import Encoding
 
 Window = list[int]
@@ -37,10 +38,9 @@ class Encoder(nn.Module):
             self.device = replace(self.device, bf16=False)
         self.width: int = model.config.hidden_size
         positions = getattr(model.config, "max_position_embeddings", 0)
-        # RoBERTa and its kin number their positions from just past the padding token.
-        padding = getattr(getattr(model, "embeddings", None), "padding_idx", None)
-        reserved = 0 if padding is None else padding + 1
-        self.window: int = min(settings.window, positions - reserved) if positions > 0 else settings.window
+        room = positions - first_position(model) if positions > 0 else settings.window
+        self.window: int = min(settings.window, room)
+        self.packed = PackedStack(model, self.device) if can_pack(model, self.device) else None
         self._causal = any(getattr(module, "is_causal", False) is True for module in self.stack.modules())
         self._prefix, self._suffix = self._boundary_tokens()
         if self.device.name == "cpu" and self.device.bf16 and self.layers:
@@ -83,28 +83,26 @@ class Encoder(nn.Module):
             start = self.model.get_input_embeddings()(first)
             inputs["decoder_inputs_embeds"] = torch.cat([start, embedded[:, :-1]], dim=1)
         mask = torch.ones_like(embedded[..., 0], dtype=torch.long)
-        with self.device.autocast():
-            hidden = self._states(mask, **inputs)
-        return self._pool(hidden, mask), hidden
+        if self.packed:
+            hidden = self.packed.read_embedded(embedded, self.settings.pooled_layers)
+        else:
+            with self.device.autocast():
+                hidden = self._states(mask, **inputs)
+        return self._pool(hidden), hidden
 
     def forward(self, posts: Sequence[Tokens], keep_states: bool = False) -> Encoded:
         windows = [window for post in posts for window in post]
-        lengths = np.array([len(window) for window in windows])
-        recompute = torch.is_grad_enabled() and lengths.sum() > self.device.kept_tokens
-
+        order = sorted(range(len(windows)), key=lambda i: -len(windows[i]))
+        longest_first = [windows[i] for i in order]
+        # Only the transformers model has dropout.
+        if self.packed and not self.training:
+            read = self.packed.read(longest_first, self.settings.pooled_layers)
+        else:
+            read = self._read_padded(longest_first)
         pooled: list[Any] = [None] * len(windows)
         states: list[Any] = [None] * len(windows)
-        with self.device.autocast():
-            for members, length in self._passes(lengths):
-                ids, mask = self._pad([windows[i] for i in members], length)
-                hidden = (
-                    checkpoint(self._read, ids, mask, use_reentrant=False)
-                    if recompute
-                    else self._read(ids, mask)
-                )
-                for row, (i, summary) in enumerate(zip(members, self._pool(hidden, mask), strict=True)):
-                    pooled[i] = summary
-                    states[i] = hidden[row, : lengths[i]] if keep_states else None
+        for i, hidden in zip(order, read, strict=True):
+            pooled[i], states[i] = self._pool(hidden), hidden if keep_states else None
 
         ends = np.cumsum([len(post) for post in posts])
         spans = [slice(end - len(post), end) for post, end in zip(posts, ends, strict=True)]
@@ -128,6 +126,20 @@ class Encoder(nn.Module):
         sample = self.tokenizer("a", return_special_tokens_mask=True)
         ids, special = sample["input_ids"], sample["special_tokens_mask"]
         return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
+
+    def _read_padded(self, windows: list[Window]) -> Iterator[Tensor]:
+        """The token states of each of `windows`, which are sorted longest first."""
+        lengths = np.array([len(window) for window in windows])
+        recompute = torch.is_grad_enabled() and lengths.sum() > self.device.kept_tokens
+        for members, length in self._passes(lengths):
+            ids, mask = self._pad([windows[i] for i in members], length)
+            with self.device.autocast():
+                hidden = (
+                    checkpoint(self._read, ids, mask, use_reentrant=False)
+                    if recompute
+                    else self._read(ids, mask)
+                )
+            yield from (states[: lengths[i]] for i, states in zip(members, hidden, strict=True))
 
     def _passes(self, lengths: Any) -> Iterator[tuple[Any, int]]:
         """Groups of windows of like length, so that little is spent on padding, and the length to pad to."""
@@ -165,9 +177,9 @@ class Encoder(nn.Module):
         hidden = output.get("hidden_states") or output.decoder_hidden_states
         return torch.stack([layer.float() for layer in hidden[-layers:]]).mean(dim=0)
 
-    def _pool(self, hidden: Tensor, mask: Tensor) -> Tensor:
+    def _pool(self, hidden: Tensor) -> Tensor:
+        """One state for each window of unpadded tokens × width states."""
         if self.settings.pooling == "mean":
-            return (hidden * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+            return hidden.mean(dim=-2)
         # In a causal model, only the last token has seen the whole window.
-        token = mask.sum(dim=1) - 1 if self._causal else mask.new_zeros(len(mask))
-        return hidden[torch.arange(len(hidden)), token]
+        return hidden[..., -1 if self._causal else 0, :].clone()

@@ -136,8 +136,8 @@ class GraphTraining:
             validation_logits=lambda: self._validation_logits(store, self.text.pool(held_out)),
             after_epoch=refresh,
         )
-        train(task, recipe.tuning, self.blueprint.seed, partial(progress.report, Stage.TUNING))
-        self.text.requires_grad_()
+        with self.text.learning():
+            train(task, recipe.tuning, self.blueprint.seed, partial(progress.report, Stage.TUNING))
 
     @torch.no_grad()
     def freeze(self, pooled: Tensor) -> None:

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from msd_core.models.neural.encoder import Encoder
 
-_POSTS_AT_ONCE = 64
+_POSTS_AT_ONCE = 128
 
 
 class StateCache:

@@ -1,6 +1,7 @@
 """The text branch: an encoder under a linear head (equation 2), fine-tuned or frozen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Self
 
@@ -44,9 +45,8 @@ class TextBranch(nn.Module):
     def parameter_groups(self) -> list[dict[str, Any]]:
         """Freeze what the recipe freezes, and give each remaining layer its learning rate."""
         tuning, layers = self.blueprint.recipe.tuning, self.encoder.layers
-        frozen = round(tuning.frozen * len(layers))
         groups = [{"params": list(self.linear.parameters()), "lr": tuning.head_rate}]
-        for below_top, layer in enumerate(reversed(layers[frozen:])):
+        for below_top, layer in enumerate(reversed(layers[self._frozen_layers :])):
             groups.append(
                 {"params": list(layer.parameters()), "lr": tuning.rate * tuning.layer_decay**below_top}
             )
@@ -72,8 +72,28 @@ class TextBranch(nn.Module):
             validation=Objective(data.validation, self.blueprint),
             validation_logits=lambda: self(self.pool(held_out)),
         )
-        train(task, self.blueprint.recipe.tuning, self.blueprint.seed, partial(progress.report, Stage.TUNING))
+        with self.learning():
+            train(
+                task,
+                self.blueprint.recipe.tuning,
+                self.blueprint.seed,
+                partial(progress.report, Stage.TUNING),
+            )
+
+    @contextmanager
+    def learning(self) -> Iterator[None]:
+        """While the `parameter_groups` learn, the frozen layers need read each post only once."""
+        packed = self.encoder.packed
+        if packed and not self.blueprint.recipe.tuning.train_embeddings:
+            packed.hold_frozen(self._frozen_layers)
+        yield
+        if packed:
+            packed.hold_frozen(0)
         self.requires_grad_()
+
+    @property
+    def _frozen_layers(self) -> int:
+        return round(self.blueprint.recipe.tuning.frozen * len(self.encoder.layers))
 
     def fit_linear(
         self, data: TrainingData, pooled: Tensor, validation_pooled: Tensor, targets: range

@@ -1,0 +1,35 @@
+"""One line of the table."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    peer: str
+    ours: str
+    theirs: str
+    ratio: float
+    quality: str = ""
+
+    def markdown(self) -> str:
+        cells = (self.work, self.peer, self.ours, self.theirs, f"{self.ratio:.1f}x", self.quality)
+        return f"| {' | '.join(cells)} |"
+
+
+HEADER = "| Work | Beside | Ours | Theirs | Ratio | Quality |\n|---|---|---|---|---|---|"
+
+
+def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
+    """The fewest seconds that `work` takes, and what it gives."""
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - started)
+    return min(seconds), result
