@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from msd_core.graph.links import Links
+from msd_core.graph.numbering import Numbered, number_terms, number_words
 from msd_core.graph.windows import Ints, ppmi
-from msd_core.graph.words import words
 
 
 @dataclass(frozen=True)
@@ -24,8 +23,10 @@ class Vocabulary:
 
     def attach(self, texts: Sequence[str], links: Links | None = None) -> sparse.csr_array:
         """Posts × words TF-IDF edges. Words that the graph lacks are passed over."""
-        terms, lengths = _flatten(_terms(texts, links))
-        return _tf_idf(_count(self.words.get_indexer(terms), lengths, len(self.words)), self.idf)
+        counts = number_words(texts).renumbered(self.words).counts()
+        if links is not None:
+            counts += number_terms(links).renumbered(self.words).counts()
+        return _tf_idf(counts, self.idf)
 
     def normalise(self, post_word: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[np.float64]]:
         """The posts' rows of D^-½ A D^-½: their edges to words, and their self-loops."""
@@ -55,41 +56,28 @@ def build_graph(
     the graph would only repeat the encoder. A thread or author node joins its posts as a word would,
     but sits in no window.
     """
-    terms, lengths = _flatten(_terms(texts, links))
-    tokens, found = pd.factorize(terms)
-    counts = _count(tokens, lengths, len(found))
-    posts_with = np.bincount(counts.indices, minlength=len(found))
-    kept = posts_with >= min_posts
-    idf = np.log(len(texts) / posts_with[kept])
-    post_word = _tf_idf(counts[:, kept], idf)
+    in_words = number_words(texts)
+    kinds = [in_words] if links is None else [in_words, number_terms(links)]
+    terms, counts = _common(kinds, min_posts)
+    idf = np.log(len(texts) / np.bincount(counts.indices, minlength=len(terms)))
+    post_word = _tf_idf(counts, idf)
 
-    in_windows = (kept & ~np.asarray(found.str.contains(":"), dtype=bool))[tokens]
-    post_of = np.repeat(np.arange(len(texts)), lengths)
-    tokens = (np.cumsum(kept) - 1)[tokens[in_windows]]
-    lengths = np.bincount(post_of[in_windows], minlength=len(texts))
-    word_word = ppmi(tokens, lengths, len(idf), window)
+    in_windows = in_words.renumbered(terms)
+    tokens, lengths = in_windows.tokens, np.diff(in_windows.offsets)
+    word_word = ppmi(tokens, lengths, len(terms), window)
     degrees = 1 + post_word.sum(axis=0) + word_word.sum(axis=1)
-    return Graph(Vocabulary(found[kept], idf, degrees), post_word, word_word, tokens, lengths)
+    return Graph(Vocabulary(terms, idf, degrees), post_word, word_word, tokens, lengths)
 
 
-def _terms(texts: Sequence[str], links: Links | None) -> list[list[str]]:
-    if links is None:
-        return [words(text) for text in texts]
-    return [[*words(text), *linked] for text, linked in zip(texts, links, strict=True)]
-
-
-def _flatten(posts: list[list[str]]) -> tuple[pd.Index, Ints]:
-    terms = pd.Index(list(chain.from_iterable(posts)), dtype=object)
-    return terms, np.array([len(post) for post in posts], dtype=np.int64)
-
-
-def _count(tokens: Ints, lengths: Ints, n_words: int) -> sparse.csr_array:
-    known = tokens >= 0
-    posts = np.repeat(np.arange(len(lengths)), lengths)[known]
-    return sparse.csr_array((np.ones(len(posts)), (posts, tokens[known])), (len(lengths), n_words))
+def _common(kinds: list[Numbered], min_posts: int) -> tuple[pd.Index, sparse.csr_array]:
+    """The terms that enough posts hold, and each post's count of them."""
+    terms = pd.Index(np.concatenate([kind.terms for kind in kinds]), dtype=object)
+    counts = sparse.csr_array(sparse.hstack([kind.counts() for kind in kinds]))
+    kept = np.bincount(counts.indices, minlength=len(terms)) >= min_posts
+    return terms[kept], counts[:, kept]
 
 
 def _tf_idf(counts: sparse.csr_array, idf: NDArray[np.float64]) -> sparse.csr_array:
-    counts.data *= idf[counts.indices]
-    counts.eliminate_zeros()
-    return counts
+    edges = sparse.csr_array((counts.data * idf[counts.indices], counts.indices, counts.indptr), counts.shape)
+    edges.eliminate_zeros()
+    return edges

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 
 from msd_core.graph import windows
 from msd_core.graph.building import build_graph
+from msd_core.graph.numbering import number_words
 from msd_core.graph.words import words
 from tests import naive
 
@@ -60,3 +63,27 @@ def test_words_that_matter_here_stay_whole():
     assert words("I DON’T feel non-binary, they're not out") == [
         *("i", "don't", "feel", "non-binary", "they're", "not", "out")
     ]
+
+
+@seeded
+@given(st.lists(st.text(st.sampled_from("aBΣİé_1'’-.,: \t\n\x1c\xa0\u2028🙂"), max_size=20), max_size=5))
+def test_numbering_many_texts_finds_the_words_of_each(texts):
+    numbered = number_words(texts)
+    posts = [numbered.tokens[start:end] for start, end in pairwise(numbered.offsets)]
+    assert [numbered.terms[post].tolist() for post in posts] == [words(text) for text in texts]
+    assert numbered.terms.is_unique
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["?", "once"]])
+def test_posts_without_a_shared_word_give_an_empty_graph(texts):
+    graph = build_graph(texts, [[]] * len(texts), min_posts=2)
+    assert graph.post_word.shape == (len(texts), 0)
+    assert graph.vocabulary.attach(["new"], [["thread:a"]]).shape == (1, 0)
+
+
+def test_a_new_post_attaches_to_its_thread():
+    graph = build_graph(["one", "two", "three"], [["thread:a"], ["thread:a"], ["thread:b"]])
+    rows = graph.vocabulary.attach(["", "one"], [["thread:c"], ["thread:a"]])
+    assert edges(rows, [0, 1], graph.vocabulary.words) == pytest.approx(
+        {(1, "one"): np.log(3), (1, "thread:a"): np.log(3 / 2)}
+    )

@@ -1,0 +1,54 @@
+"""Texts as runs of word numbers, with no Python object for each word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from msd_core.graph.windows import Ints
+from msd_core.graph.words import words
+
+
+@dataclass(frozen=True)
+class Numbered:
+    terms: pd.Index  # In the order in which they first occur.
+    tokens: Ints  # Every post's term numbers, end to end.
+    offsets: Ints  # Where each post starts in `tokens`, and where the last one ends.
+
+    def renumbered(self, terms: pd.Index) -> "Numbered":
+        """By their places in `terms`. Those that it lacks are passed over."""
+        tokens = terms.get_indexer(self.terms).astype(np.int32)[self.tokens]
+        unknown = np.flatnonzero(tokens < 0)
+        offsets = self.offsets - np.searchsorted(unknown, self.offsets).astype(np.int32)
+        return Numbered(terms, np.delete(tokens, unknown), offsets)
+
+    def counts(self) -> sparse.csr_array:
+        """Posts × terms."""
+        entries = (np.ones(len(self.tokens), np.int32), self.tokens, self.offsets)
+        # By column the copies of a term in a post lie side by side, so that summing them needs no sort.
+        by_term = sparse.csr_array(entries, (len(self.offsets) - 1, len(self.terms))).tocsc()
+        by_term.sum_duplicates()
+        return by_term.tocsr()
+
+
+def number_terms(posts: Sequence[Sequence[str]]) -> Numbered:
+    tokens, terms = pd.factorize(pd.Index(list(chain.from_iterable(posts)), dtype=object))
+    return Numbered(terms, tokens.astype(np.int32), np.cumsum([0, *map(len, posts)], dtype=np.int32))
+
+
+def number_words(texts: Sequence[str]) -> Numbered:
+    """What `words` finds. No word crosses white space, so each distinct piece is read only once."""
+    split = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+    coded = split.flatten().dictionary_encode()
+    spelled = number_terms(list(map(words, coded.dictionary.to_pylist())))
+
+    pieces = coded.indices.to_numpy()
+    sizes = np.diff(spelled.offsets)[pieces]
+    starts = np.cumsum(np.pad(sizes, (1, 0)), dtype=np.int32)
+    places = np.repeat(spelled.offsets[pieces] - starts[:-1], sizes) + np.arange(starts[-1], dtype=np.int32)
+    return Numbered(spelled.terms, spelled.tokens[places], starts[split.offsets.to_numpy()])
