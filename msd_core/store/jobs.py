@@ -5,9 +5,11 @@ from typing import Any
 
 from sqlalchemy import insert, select, update
 
-from msd_core.store.records import Job, JobState
+from msd_core.store.records import ACTIVE, Job, JobState
 from msd_core.store.tables.catalogue import jobs
 from msd_core.store.workspace import Workspace
+
+_IS_ACTIVE = jobs.c.state.in_(ACTIVE)
 
 
 def add_job(workspace: Workspace, **values: Any) -> int:
@@ -26,12 +28,15 @@ def all_jobs(workspace: Workspace, dismissed: bool = False) -> list[Job]:
 
 def change_active_job(workspace: Workspace, job_id: int, **values: Any) -> None:
     """Change a job unless it has ended, so that the first ending is the one that stands."""
-    active = jobs.c.state.in_([JobState.WAITING, JobState.RUNNING])
     with workspace.engine.begin() as connection:
-        connection.execute(update(jobs).where(jobs.c.id == job_id, active).values(values))
+        connection.execute(update(jobs).where(jobs.c.id == job_id, _IS_ACTIVE).values(values))
+
+
+def fail_active_jobs(workspace: Workspace, reason: str) -> None:
+    with workspace.engine.begin() as connection:
+        connection.execute(update(jobs).where(_IS_ACTIVE).values(state=JobState.FAILED, error=reason))
 
 
 def dismiss(workspace: Workspace, job_id: int) -> None:
-    ended = jobs.c.state.not_in([JobState.WAITING, JobState.RUNNING])
     with workspace.engine.begin() as connection:
-        connection.execute(update(jobs).where(jobs.c.id == job_id, ended).values(dismissed=True))
+        connection.execute(update(jobs).where(jobs.c.id == job_id, ~_IS_ACTIVE).values(dismissed=True))

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator, BaseModel, Field
 
 from msd_core.corpus.report import ImportReport
 from msd_core.evaluation.metrics import Metrics
@@ -62,6 +62,8 @@ class Facts(RunFacts, frozen=True):
 
     blueprint: Blueprint
     planned_seconds: float
+    # Of a cascade: the share of validation posts that its teacher answers for.
+    passed_on: float | None = Field(default=None, exclude_if=lambda share: share is None)
 
 
 class PromptedFacts(RunFacts, frozen=True):
@@ -117,6 +119,11 @@ class Run(BaseModel, frozen=True):
         return self.facts.blueprint if isinstance(self.facts, Facts) else None
 
     @property
+    def passed_on(self) -> float | None:
+        """None unless the run was distilled."""
+        return self.facts.passed_on if isinstance(self.facts, Facts) else None
+
+    @property
     def prompt(self) -> Prompt | None:
         """None unless the run was prompted here."""
         return self.facts.prompt if isinstance(self.facts, PromptedFacts) else None
@@ -157,6 +164,9 @@ class JobState(StrEnum):
     CANCELLED = "cancelled"
 
 
+ACTIVE = (JobState.WAITING, JobState.RUNNING)
+
+
 class LossPoint(BaseModel, frozen=True):
     stage: str
     step: int
@@ -186,4 +196,4 @@ class Job(BaseModel, frozen=True):
 
     @property
     def active(self) -> bool:
-        return self.state in (JobState.WAITING, JobState.RUNNING)
+        return self.state in ACTIVE

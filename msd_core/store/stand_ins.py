@@ -3,19 +3,16 @@
 A run's calibration and test figures are worked out from its corpus when they are read, so it needs one.
 """
 
-import hashlib
 import secrets
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, Field
 from sqlalchemy import insert, select
 
 from msd_core.corpus.familiarity import Familiar
+from msd_core.corpus.packed_familiarity import PackedFamiliar
 from msd_core.corpus.report import ImportReport
 from msd_core.schema import LABEL
 from msd_core.store.corpora import post_counts, write_version
@@ -31,41 +28,8 @@ NO_TEXT = "(The text of this post did not come with the run.)"
 _FAMILIAR = "familiar.json"
 
 
-class _HashedWords(frozenset[str]):
-    def __contains__(self, word: object) -> bool:
-        return super().__contains__(_hashed(str(word)))
-
-
-class PackedFamiliar(BaseModel, frozen=True):
-    """What the training posts are like. Their words, some of which only one post had, are not spelt out."""
-
-    hashed_words: list[str]
-    foreign_words: list[str]
-    letters: list[str]
-    novelty: Annotated[float, Field(ge=0, le=1)]
-    fewest_words: int
-
-    @classmethod
-    def of(cls, familiar: Familiar) -> Self:
-        is_hashed = isinstance(familiar.words, _HashedWords)
-        return cls(
-            hashed_words=sorted(familiar.words if is_hashed else map(_hashed, familiar.words)),
-            foreign_words=sorted(familiar.foreign_words),
-            letters=sorted(familiar.letters),
-            novelty=familiar.novelty,
-            fewest_words=familiar.fewest_words,
-        )
-
-
 def load_familiar(stand_in: Corpus) -> Familiar:
-    packed = PackedFamiliar.model_validate_json((stand_in.folder / _FAMILIAR).read_bytes())
-    return Familiar(
-        _HashedWords(packed.hashed_words),
-        frozenset(packed.foreign_words),
-        frozenset(packed.letters),
-        packed.novelty,
-        packed.fewest_words,
-    )
+    return PackedFamiliar.model_validate_json((stand_in.folder / _FAMILIAR).read_bytes()).unpacked()
 
 
 def save_with_stand_in(
@@ -75,12 +39,14 @@ def save_with_stand_in(
     run_folder: Path,
     held_out: pd.DataFrame,
     familiar: PackedFamiliar,
-    traits: Mapping[str, bool],
+    *,
+    fictional: bool,
+    redacted: bool,
 ) -> Run:
-    """`held_out` has `split`, `group` and the targets. `traits` has `fictional` and `redacted`."""
+    """`held_out` has `split`, `group` and the targets."""
     posts = _as_posts(held_out)
     report = ImportReport(
-        **post_counts(posts), skipped=[], notices=[], redacted=traits["redacted"], redactions={}, columns={}
+        **post_counts(posts), skipped=[], notices=[], redacted=redacted, redactions={}, columns={}
     )
     with new_folder(workspace) as folder:
         version = write_version(folder, STAND_IN_VERSION, posts, report)
@@ -89,7 +55,7 @@ def save_with_stand_in(
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             name = free_name(name, connection.scalars(select(runs.c.name)))
             title = free_name(f"the source of {name}", connection.scalars(select(corpora.c.name)))
-            corpus = {"name": title, "fictional": traits["fictional"], "restricted": True}
+            corpus = {"name": title, "fictional": fictional, "restricted": True}
             corpus_id = connection.execute(insert(corpora).values(corpus)).lastrowid
             version_id = connection.execute(insert(versions).values(corpus_id=corpus_id, **version)).lastrowid
             row = {"name": name, "folder": run_folder.name, "facts": facts.model_dump(mode="json")}
@@ -113,7 +79,3 @@ def _as_posts(held_out: pd.DataFrame) -> pd.DataFrame:
         "group": held_out["group"],
     } | dict.fromkeys(("thread", "author", "community"), unknown)
     return pd.DataFrame(columns).join(held_out.drop(columns=[LABEL, "split", "group"]))
-
-
-def _hashed(word: str) -> str:
-    return hashlib.blake2b(word.encode(errors="replace"), digest_size=4).hexdigest()

@@ -22,11 +22,13 @@ from msd_core.store.files.folders import commit, named_folders, new_folder, remo
 from msd_core.store.files.layout import ERASING, upkeep_lock
 from msd_core.store.records import Corpus, Run
 from msd_core.store.runs import all_runs
-from msd_core.store.tables import metadata
+from msd_core.store.tables import metadata, tables_with
 from msd_core.store.tables.catalogue import corpora, jobs, runs, versions
 from msd_core.store.tables.coding import assignments, rounds
 from msd_core.store.tables.prompting import replies
 from msd_core.store.workspace import Workspace
+
+PER_POST = tables_with("corpus_id", "row")
 
 _TRIES = 5
 
@@ -41,6 +43,13 @@ class Erasure:
 
     def __bool__(self) -> bool:
         return bool(self.corpora or self.rows or self.runs)
+
+    def touches(self, corpus: Corpus) -> bool:
+        """Whether the corpus goes, or any post of it."""
+        return corpus.id in self.corpora or corpus.id in self.rows
+
+    def takes(self, run: Run) -> bool:
+        return run.id in self.runs or run.corpus.id in self.corpora
 
 
 def find_marked(workspace: Workspace, marks: Marks, whole: Collection[int] = ()) -> Erasure:
@@ -76,7 +85,7 @@ def count_records(workspace: Workspace, erasure: Erasure) -> Counter[str]:
     """How many rows of each table are about the posts that go."""
     counts: Counter[str] = Counter()
     with workspace.engine.connect() as connection:
-        for table in _per_post_tables():
+        for table in PER_POST:
             own = [table.c.corpus_id.in_(erasure.corpora), *_about(table, erasure)]
             for condition in own:
                 counts[table.name] += connection.scalar(select(func.count()).where(condition)) or 0
@@ -86,13 +95,11 @@ def count_records(workspace: Workspace, erasure: Erasure) -> Counter[str]:
 def _try(workspace: Workspace, erasure: Erasure) -> bool:
     """False if something was saved while the folders were being written, since it may hold the posts."""
     before = named_folders(workspace)
-    doomed = [
-        run for run in all_runs(workspace) if run.id in erasure.runs or run.corpus.id in erasure.corpora
-    ]
+    doomed = {run.id for run in all_runs(workspace) if erasure.takes(run)}
     affected = [corpus for corpus in latest_versions(workspace) if corpus.id in erasure.rows]
     with ExitStack() as stack:
         changes, folders = [], []
-        for rewrite in plan_rewrites(workspace, erasure.rows, {run.id for run in doomed}):
+        for rewrite in plan_rewrites(workspace, erasure.rows, doomed):
             folders.append(stack.enter_context(new_folder(workspace)))
             own_row = rewrite.table.c.folder == rewrite.folder.name
             values = rewrite.write(folders[-1]) | {"folder": folders[-1].name}
@@ -117,8 +124,8 @@ def _delete_echoes(connection: Connection, corpus: Corpus, rows: frozenset[int])
         connection.execute(delete(replies).where(own, replies.c.row == row, replies.c.prompt_key == key))
 
 
-def _delete_rows(connection: Connection, erasure: Erasure, doomed: list[Run]) -> None:
-    for table in _per_post_tables():
+def _delete_rows(connection: Connection, erasure: Erasure, doomed_runs: Collection[int]) -> None:
+    for table in PER_POST:
         for condition in _about(table, erasure):
             connection.execute(delete(table).where(condition))
     for corpus_id, rows in erasure.rows.items():
@@ -129,7 +136,7 @@ def _delete_rows(connection: Connection, erasure: Erasure, doomed: list[Run]) ->
         _renumber_versions(connection, corpus_id)
     theirs = select(versions.c.id).where(versions.c.corpus_id.in_(erasure.corpora))
     connection.execute(delete(jobs).where(jobs.c.request["version_id"].as_integer().in_(theirs)))
-    _delete(connection, runs, runs.c.id.in_([run.id for run in doomed]))
+    _delete(connection, runs, runs.c.id.in_(doomed_runs))
     _delete(connection, corpora, corpora.c.id.in_(erasure.corpora))
 
 
@@ -157,10 +164,6 @@ def _renumber_versions(connection: Connection, corpus_id: int) -> None:
         request = func.json_set(jobs.c.request, "$.version_id", new)
         asked = jobs.c.request["version_id"].as_integer() == old
         connection.execute(update(jobs).where(asked).values(request=request))
-
-
-def _per_post_tables() -> list[Table]:
-    return [table for table in metadata.sorted_tables if "corpus_id" in table.c and "row" in table.c]
 
 
 def _about(table: Table, erasure: Erasure) -> list[ColumnElement[bool]]:

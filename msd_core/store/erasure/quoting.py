@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import JSON, String, select, type_coerce
 
-from msd_core.store.erasure.erasing import Erasure
+from msd_core.store.erasure.erasing import PER_POST, Erasure
 from msd_core.store.tables import metadata
 from msd_core.store.tables.prompting import replies
 from msd_core.store.workspace import Workspace
@@ -21,7 +21,7 @@ def tables_quoting(workspace: Workspace, texts: Sequence[str], erasure: Erasure)
             # An LLM's replies that repeat a post are erased with it.
             if table is replies or not (written and spellings):
                 continue
-            place = [table.c.corpus_id, table.c.row] if "corpus_id" in table.c and "row" in table.c else []
+            place = [table.c.corpus_id, table.c.row] if table in PER_POST else []
             cells = {
                 cell
                 for row in connection.execute(select(*place, *written))

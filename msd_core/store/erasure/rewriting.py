@@ -13,13 +13,13 @@ from msd_core.errors import UserError
 from msd_core.evaluation.predictions import Rule, measure_scores
 from msd_core.models.vocabularies import listed_terms, terms_among, write_without
 from msd_core.schema import TEST
-from msd_core.store.corpora import all_versions, load_posts, recounted, write_version
+from msd_core.store.corpora import all_versions, latest_versions, load_posts, recounted, write_version
 from msd_core.store.erasure.echoes import echoing
 from msd_core.store.files.disk import files_in, share
 from msd_core.store.files.folders import CHECKSUMS, folder_path, is_intact
 from msd_core.store.records import Corpus, Run
 from msd_core.store.runs import SCORES, all_runs, load_scores, scores_folder
-from msd_core.store.tables import metadata
+from msd_core.store.tables import tables_with
 from msd_core.store.tables.catalogue import runs, versions
 from msd_core.store.workspace import Workspace
 
@@ -40,9 +40,7 @@ def plan_rewrites(workspace: Workspace, rows: Rows, doomed_runs: Collection[int]
     for corpus in affected.values():
         yield Rewrite(versions, corpus.folder, partial(_write_posts, corpus, rows[corpus.id]))
     by_id = {run.id: run for run in all_runs(workspace)}
-    for table in metadata.sorted_tables:
-        if "folder" not in table.c or "version_id" not in table.c:
-            continue
+    for table in tables_with("folder", "version_id"):
         with workspace.engine.connect() as connection:
             found = connection.execute(select(table).where(table.c.version_id.in_(affected))).mappings().all()
         for row in found:
@@ -100,7 +98,7 @@ def _own_terms(workspace: Workspace, run: Run, rows: Rows) -> set[str]:
     assert run.blueprint
     withdrawn = load_posts(run.corpus).loc[sorted(rows[run.corpus.id])]
     terms = terms_among(listed_terms(run.blueprint, run.folder), withdrawn, run.blueprint)
-    for corpus in {corpus.id: corpus for corpus in all_versions(workspace).values()}.values():
+    for corpus in latest_versions(workspace):
         if terms and scores_folder(workspace, run, corpus):
             others: pd.DataFrame = load_posts(corpus).drop(index=list(rows.get(corpus.id, ())))
             terms -= terms_among(terms, others, run.blueprint)

@@ -12,7 +12,7 @@ from msd_core.store.files.disk import explaining, files_in, whole_file
 from msd_core.store.files.folders import folder_path, is_intact, sweep
 from msd_core.store.files.keeping import copy_workspace
 from msd_core.store.files.layout import CATALOGUE, FILES, FOLDER_NAME, SECRET, WITHDRAWN, upkeep_lock
-from msd_core.store.tables import REVISION, metadata
+from msd_core.store.tables import REVISION, tables_with
 from msd_core.store.transfer.archives import Format, check_destination, open_archive, write_archive
 from msd_core.store.upgrading import check_revision
 from msd_core.store.workspace import Workspace
@@ -40,7 +40,7 @@ def write_backup(workspace: Workspace, path: Path) -> Backup:
     if replacing:
         _check_is_ours(workspace, path)
     with explaining(path), upkeep_lock(home), snapshot(home) as catalogue:
-        tables = [table.name for table in metadata.tables.values() if "folder" in table.c]
+        tables = [table.name for table in tables_with("folder")]
         names = {name for table in tables for (name,) in catalogue.execute(f"SELECT folder FROM {table}")}
         folders = [folder_path(workspace, name) for name in sorted(names)]
         members: dict[str, Path | bytes] = {CATALOGUE: catalogue.serialize()}

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Sized
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import pandas as pd
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, model_validator
 
+from msd_core.corpus.packed_familiarity import PackedFamiliar
 from msd_core.evaluation.predictions import column
-from msd_core.models.catalogue import BACKBONES, MODELS
+from msd_core.models.catalogue import BACKBONES, BASELINES, MODELS
 from msd_core.models.interface import Blueprint
 from msd_core.models.recipe import Share
-from msd_core.models.vocabularies import holds_posts
+from msd_core.models.vocabularies import TERMS, WORDS, holds_posts
 from msd_core.schema import FACTORS, LABEL, TEST, VALIDATION
 from msd_core.store.records import Facts
-from msd_core.store.stand_ins import PackedFamiliar
 
 
 class HeldOut(BaseModel, frozen=True):
@@ -48,6 +49,24 @@ class Vocabulary(BaseModel, frozen=True):
     idf: list[FiniteFloat]
     degrees: list[FiniteFloat] | None  # Of a graph's words.
 
+    @classmethod
+    def read(cls, blueprint: Blueprint, folder: Path) -> Self | None:
+        """From a run's folder. None for a model that has none."""
+        if blueprint.model in BASELINES:
+            table = pd.read_parquet(folder / TERMS)
+            return cls(terms=table["term"].tolist(), idf=table["idf"].tolist(), degrees=None)
+        if not MODELS[blueprint.model].has_graph:
+            return None
+        table = pd.read_parquet(folder / WORDS).rename(columns={"words": "terms"})
+        return cls.model_validate(table.to_dict("list"))
+
+    def write(self, blueprint: Blueprint, folder: Path) -> None:
+        if blueprint.model in BASELINES:
+            pd.DataFrame({"term": self.terms, "idf": self.idf}).to_parquet(folder / TERMS)
+        else:
+            columns = {"words": self.terms, "idf": self.idf, "degrees": self.degrees}
+            pd.DataFrame(columns).to_parquet(folder / WORDS)
+
 
 class Contents(BaseModel, frozen=True):
     name: str
@@ -71,6 +90,7 @@ class Contents(BaseModel, frozen=True):
         if not (
             model
             and not holds_posts(blueprint)
+            and (blueprint.teacher is None or _is_cascade(blueprint))
             and label == LABEL
             and factors == [factor for factor in FACTORS if factor in factors]
             and (rule.lambda_ is not None) == model.has_graph
@@ -86,8 +106,11 @@ class Contents(BaseModel, frozen=True):
 
 def without_places(facts: Facts) -> Facts:
     """A path tells of its owner's machine, and a bundle's is never to be opened. Its last part is a title."""
-    blueprint = facts.blueprint
-    known = {None, *(backbone.source for backbone in BACKBONES.values())}
+    return facts.model_copy(update={"blueprint": _placeless(facts.blueprint)})
+
+
+def _placeless(blueprint: Blueprint) -> Blueprint:
+    known, teacher = {None, *(backbone.source for backbone in BACKBONES.values())}, blueprint.teacher
     changes = {
         "backbone": blueprint.backbone
         if blueprint.backbone in known
@@ -95,8 +118,17 @@ def without_places(facts: Facts) -> Facts:
         "recipe": blueprint.recipe.changed(
             {"encoder": {"vectors": _last_part(blueprint.recipe.encoder.vectors)}}
         ),
+        "teacher": teacher and teacher.model_copy(update={"blueprint": _placeless(teacher.blueprint)}),
     }
-    return facts.model_copy(update={"blueprint": blueprint.model_copy(update=changes)})
+    return blueprint.model_copy(update=changes)
+
+
+def _is_cascade(blueprint: Blueprint) -> bool:
+    """Whether it is two text models with the same targets, and no more."""
+    student, teacher = blueprint.parts().values()
+    models = [MODELS.get(part.model) for part in (student, teacher)]
+    plain = all(model and model.backbone and not model.has_graph for model in models)
+    return plain and teacher.teacher is None and teacher.targets == student.targets
 
 
 def _last_part(place: str) -> str:

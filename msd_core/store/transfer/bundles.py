@@ -3,16 +3,18 @@
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pandas as pd
 
 from msd_core.corpus.familiarity import Familiar
+from msd_core.corpus.packed_familiarity import PackedFamiliar
 from msd_core.errors import UserError, is_disk_full
 from msd_core.graph.links import is_link
-from msd_core.models.catalogue import BASELINES, MODELS, classifier_type
-from msd_core.models.interface import Blueprint
+from msd_core.models.catalogue import BASELINES
+from msd_core.models.classifiers import classifier_type
+from msd_core.models.interface import TEACHER_FOLDER, Blueprint
 from msd_core.models.progress import Progress
 from msd_core.models.vetting import (
     ESTIMATORS,
@@ -22,13 +24,13 @@ from msd_core.models.vetting import (
     vet_files,
     vet_loaded,
 )
-from msd_core.models.vocabularies import TERMS, WORDS, holds_posts, listed_terms, write_without
+from msd_core.models.vocabularies import holds_posts, listed_terms, write_without
 from msd_core.store.corpora import load_posts
 from msd_core.store.files.folders import is_intact, new_folder
 from msd_core.store.names import clean_name
 from msd_core.store.records import Facts, Run
 from msd_core.store.runs import SCORES, load_scores
-from msd_core.store.stand_ins import PackedFamiliar, save_with_stand_in
+from msd_core.store.stand_ins import save_with_stand_in
 from msd_core.store.transfer.archives import Format, check_expansion, damaged, open_archive, write_archive
 from msd_core.store.transfer.bundle_contents import Contents, HeldOut, Vocabulary, without_places
 from msd_core.store.workspace import Workspace
@@ -36,7 +38,7 @@ from msd_core.store.workspace import Workspace
 BUNDLE = Format("msd-run", 1, "run bundle", "msd runs export")
 
 _CONTENTS = "run.json"
-_MEMBERS = {_CONTENTS, ESTIMATORS, *NEURAL_FILES}
+_MEMBERS = {_CONTENTS, ESTIMATORS, *NEURAL_FILES, *(f"{TEACHER_FOLDER}/{name}" for name in NEURAL_FILES)}
 _MOST_BYTES, _MOST_JSON_BYTES = 16 * 2**30, 256 * 2**20
 
 
@@ -75,7 +77,7 @@ def write_bundle(workspace: Workspace, run: Run, familiar: Familiar, file: IO[by
             fictional=run.corpus.fictional,
             redacted=run.corpus.report.redacted,
             held_out=HeldOut.of(load_posts(run.corpus), load_scores(run.folder), blueprint),
-            vocabulary=_read_vocabulary(blueprint, changed if found else run.folder),
+            vocabulary=Vocabulary.read(blueprint, changed if found else run.folder),
             familiar=PackedFamiliar.of(familiar),
         )
         members = {name: found.get(name, run.folder / name) for name in model_files(blueprint)}
@@ -94,7 +96,8 @@ def read_bundle(workspace: Workspace, source: Path | IO[bytes], name: str | None
             if set(archive.names) != {_CONTENTS, *model_files(facts.blueprint)}:
                 raise damaged(BUNDLE)
             pd.DataFrame(contents.held_out.scores).to_parquet(folder / SCORES)
-            _write_vocabulary(contents.vocabulary, facts.blueprint, folder)
+            if contents.vocabulary:
+                contents.vocabulary.write(facts.blueprint, folder)
             _try_model(facts.blueprint, folder, len(contents.vocabulary.terms) if contents.vocabulary else 0)
         except Exception as error:
             if isinstance(error, UserError) or is_disk_full(error):
@@ -104,9 +107,16 @@ def read_bundle(workspace: Workspace, source: Path | IO[bytes], name: str | None
                 f"The model in this run bundle cannot be loaded ({type(error).__name__}), so nothing was "
                 "imported. Ask for it to be exported again, with the same version of msd."
             ) from None
-        traits = {"fictional": contents.fictional, "redacted": contents.redacted}
-        name, held_out = name or clean_name(contents.name), contents.held_out.posts()
-        return save_with_stand_in(workspace, name, facts, folder, held_out, contents.familiar, traits)
+        return save_with_stand_in(
+            workspace,
+            name or clean_name(contents.name),
+            facts,
+            folder,
+            contents.held_out.posts(),
+            contents.familiar,
+            fictional=contents.fictional,
+            redacted=contents.redacted,
+        )
 
 
 def _check_sizes(sizes: Mapping[str, int]) -> None:
@@ -123,30 +133,10 @@ def _try_model(blueprint: Blueprint, folder: Path, terms: int) -> None:
     if blueprint.model not in BASELINES:
         from msd_core.models.neural.sizing import fits_its_weights
 
-        if not fits_its_weights(folder / "encoder"):
+        if not all(fits_its_weights(folder / part / "encoder") for part in blueprint.parts()):
             raise UnsafeModelError("its configuration asks for weights that it lacks")
     classifier = classifier_type(blueprint).load(blueprint, folder)
     vet_loaded(classifier, terms)
     scores = classifier.predict(pd.DataFrame({"text": ["I told my friend about it today."]}), Progress(None))
     if scores.text.shape != (1, len(blueprint.targets)) or not np.isfinite(scores.text).all():
         raise damaged(BUNDLE)
-
-
-def _read_vocabulary(blueprint: Blueprint, folder: Path) -> Vocabulary | None:
-    if blueprint.model in BASELINES:
-        table = pd.read_parquet(folder / TERMS)
-        return Vocabulary(terms=table["term"].tolist(), idf=table["idf"].tolist(), degrees=None)
-    if not MODELS[blueprint.model].has_graph:
-        return None
-    columns: Any = pd.read_parquet(folder / WORDS).rename(columns={"words": "terms"}).to_dict("list")
-    return Vocabulary(**columns)
-
-
-def _write_vocabulary(vocabulary: Vocabulary | None, blueprint: Blueprint, folder: Path) -> None:
-    if vocabulary is None:
-        return
-    if blueprint.model in BASELINES:
-        pd.DataFrame({"term": vocabulary.terms, "idf": vocabulary.idf}).to_parquet(folder / TERMS)
-    else:
-        columns = {"words": vocabulary.terms, "idf": vocabulary.idf, "degrees": vocabulary.degrees}
-        pd.DataFrame(columns).to_parquet(folder / WORDS)

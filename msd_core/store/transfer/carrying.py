@@ -2,6 +2,7 @@
 
 from sqlalchemy import delete, insert, select, text, update
 
+from msd_core.store.names import name_key
 from msd_core.store.people import all_members, save_member
 from msd_core.store.tables.catalogue import corpora
 from msd_core.store.tables.people import activity, people
@@ -17,11 +18,11 @@ def carry_access(present: Workspace, restored: Workspace) -> None:
 
     end_links(restored)
     # People are matched by name, since a copy of the workspace elsewhere may have given out the same ids.
-    known = {member.person.name.casefold(): member for member in all_members(restored)}
+    known = {name_key(member.person.name): member for member in all_members(restored)}
     members = all_members(present)
     for member in members:
         name, role = member.person.name, member.person.role
-        same = known.get(name.casefold())
+        same = known.get(name_key(name))
         grants = (member.corpus_ids & shared) | (same.corpus_ids - shared if same else set())
         person_id = same.person.id if same else None
         save_member(restored, person_id, grants, name=name, role=role, token_hash=member.token_hash)

@@ -7,9 +7,9 @@ with what was revoked or withdrawn since. One rename then commits to it: see `sw
 import re
 import shutil
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
-from sqlalchemy import update
 from sqlalchemy.exc import DatabaseError
 
 from msd_core.errors import UserError
@@ -32,9 +32,8 @@ from msd_core.store.files.layout import (
 )
 from msd_core.store.files.presence import enter
 from msd_core.store.files.swapping import swap_in_restored
-from msd_core.store.records import JobState
+from msd_core.store.jobs import fail_active_jobs
 from msd_core.store.tables import REVISION
-from msd_core.store.tables.catalogue import jobs
 from msd_core.store.transfer.archives import damaged
 from msd_core.store.transfer.backups import BACKUP, check_backup, unpack_backup
 from msd_core.store.transfer.carrying import carry_access, end_links
@@ -42,11 +41,19 @@ from msd_core.store.upgrading import NewerVersionError, read_revision, upgrade
 from msd_core.store.workspace import Workspace
 
 
+class Links(Enum):
+    """Which access links work after a restore."""
+
+    CURRENT = auto()
+    NONE = auto()
+    BACKED_UP = auto()
+
+
 @dataclass(frozen=True)
 class Restored:
     kept: Path | None  # The automatic backup of what was there.
     withdrawn: int  # Posts that were withdrawn after the backup was made, and so were left out.
-    links: str  # "current" as they were just now, "ended", or "backed up" as they were then.
+    links: Links
 
 
 def restore_backup(home: Path, source: Path) -> Restored:
@@ -98,30 +105,27 @@ def _stage(source: Path, folder: Path) -> Workspace:
         if not all(re.fullmatch(FOLDER_NAME, str(name)) for name in named_folders(staged)):
             raise damaged(BACKUP)
         latest_versions(staged)
-        with staged.engine.begin() as connection:
-            unfinished = update(jobs).where(jobs.c.state.in_([JobState.WAITING, JobState.RUNNING]))
-            reason = "It had not finished when the backup was made. Start it again."
-            connection.execute(unfinished.values(state=JobState.FAILED, error=reason))
+        fail_active_jobs(staged, "It had not finished when the backup was made. Start it again.")
     except (DamagedCatalogueError, DatabaseError, ValueError):
         raise damaged(BACKUP) from None
     sweep(staged)
     return staged
 
 
-def _settle_links(home: Path, staged: Workspace) -> str:
+def _settle_links(home: Path, staged: Workspace) -> Links:
     """A link that was revoked after the backup was made must not work again."""
     if not (home / SECRET).exists() or (home / SECRET).read_bytes() != staged.secret:
-        return "backed up"
+        return Links.BACKED_UP
     if (revision := _present_revision(home)) is not None:
         try:
             with snapshot(home):
                 if revision == REVISION:
                     carry_access(Workspace(home, connect(home)), staged)
-                    return "current"
+                    return Links.CURRENT
         except (DamagedCatalogueError, DatabaseError):
             pass
     end_links(staged)
-    return "ended"
+    return Links.NONE
 
 
 def _withdraw_again(home: Path, staged: Workspace) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msd_core.corpus.messages import counted
 from msd_core.errors import StorageError
 from msd_core.store.transfer.backups import Backup, write_backup
-from msd_core.store.transfer.restoring import restore_backup
+from msd_core.store.transfer.restoring import Links, restore_backup
 from msd_core.store.workspace import OWNER, Workspace, find_home, open_workspace
 from msd_core.workspace.access.activity import Event, record
 from msd_core.workspace.access.people import list_people
@@ -48,14 +48,14 @@ def restore(file: Path | str, home: Path | str | None = None) -> Restoration:
     notices = []
     if restored.withdrawn:
         notices.append(f"Left out {counted(restored.withdrawn, 'post')} withdrawn since the backup was made.")
-    if restored.links == "backed up":
+    if restored.links is Links.BACKED_UP:
         notices.append(
             "This folder has no record of what happened after the backup was made. "
             "Withdraw again any post that was withdrawn since."
         )
         if names := [person.name for person in list_people(workspace) if person != OWNER]:
             notices.append(f"These people's links work: {', '.join(names)}. Revoke any that should not.")
-    elif restored.links == "ended" and len(list_people(workspace, revoked=True)) > 1:
+    elif restored.links is Links.NONE and len(list_people(workspace, revoked=True)) > 1:
         notices.append(
             "The old catalogue could not tell which links had been revoked, so all were ended. "
             "`msd user add` gives each person a new one, and their codes stay theirs."

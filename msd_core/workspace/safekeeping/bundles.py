@@ -13,11 +13,10 @@ from msd_core.workspace.access.activity import Event, record
 from msd_core.workspace.access.permissions import Action, require
 from msd_core.workspace.contents.exporting import log_export
 from msd_core.workspace.contents.judging import familiar_to
-from msd_core.workspace.contents.runs import NO_POSTS, check_run_name, list_runs
+from msd_core.workspace.contents.runs import check_run_name, list_runs
 
 __all__ = [
     "EXTENSION",
-    "NO_POSTS",
     "REVEALS",
     "bundle_bytes",
     "bundled_runs",

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 import pandas as pd
 
 from msd_core.corpus.messages import counted
-from msd_core.corpus.redaction import pseudonym
 from msd_core.models.vocabularies import holds_posts
 from msd_core.store.corpora import all_versions, latest_versions, load_posts
 from msd_core.store.erasure.erasing import Erasure, count_records
@@ -17,6 +16,7 @@ from msd_core.store.rounds import all_rounds
 from msd_core.store.runs import all_runs, scores_folder
 from msd_core.store.studies import all_studies
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.safekeeping.naming import pseudonyms
 
 # By table. One that is not here is counted as "other record".
 _RECORDS = {
@@ -41,11 +41,11 @@ def what_goes(
     corpora, runs = latest_versions(workspace), all_runs(workspace)
     for each in sorted(corpora, key=lambda each: each.id != corpus.id):
         yield from _posts_going(workspace, each, rows if each.id == corpus.id else None, erasure)
-    doomed = [run for run in runs if run.id in erasure.runs or run.corpus.id in erasure.corpora]
+    doomed = [run for run in runs if erasure.takes(run)]
     if doomed:
         yield f"{counted(len(doomed), 'run')}, with weights and predictions: {_names(doomed)}"
-    touched = [each for each in corpora if each.id in erasure.corpora or each.id in erasure.rows]
-    others = [run for run in runs if run not in doomed]
+    touched = [each for each in corpora if erasure.touches(each)]
+    others = [run for run in runs if not erasure.takes(run)]
     if scorers := [run for run in others if any(scores_folder(workspace, run, each) for each in touched)]:
         yield f"The scores and answers for this text in {_names(scorers)}"
     trained = [run for run in others if run.blueprint and run.corpus.id in erasure.rows]
@@ -102,11 +102,11 @@ def what_stays(
         if rows is None:
             found = {"with the same text": same}
         else:
-            authors = _pseudonyms(leaving, workspace.secret).dropna()
+            authors = pseudonyms(leaving, workspace.secret).dropna()
             found = {
                 "with the same few words, but another id and author": same,
                 "quoting the text in full": _quoting(posts, texts) & ~same,
-                "by the same author": _pseudonyms(posts, workspace.secret).isin(authors),
+                "by the same author": pseudonyms(posts, workspace.secret).isin(authors),
             }
         for what, which in found.items():
             if which.any():
@@ -132,10 +132,6 @@ def _posts_going(
         ):
             if part:
                 yield f"{counted(len(part), 'post')} in {where}{what}{_ids(posts.loc[sorted(part)])}"
-
-
-def _pseudonyms(posts: pd.DataFrame, secret: bytes) -> pd.Series:
-    return posts["author"].map({name: pseudonym(name, secret) for name in posts["author"].dropna().unique()})
 
 
 def _quoting(posts: pd.DataFrame, texts: Iterable[str]) -> pd.Series:

@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import pandas as pd
-
 from msd_core.corpus.messages import counted
-from msd_core.corpus.redaction import hidden_id, pseudonym
 from msd_core.errors import UserError
 from msd_core.jobs.processes import cancel, current_jobs
 from msd_core.store.corpora import all_versions, latest_versions, load_posts
@@ -22,6 +19,7 @@ from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.activity import Event, record
 from msd_core.workspace.access.permissions import Action, require
 from msd_core.workspace.safekeeping.consequences import what_goes, what_stays
+from msd_core.workspace.safekeeping.naming import named_posts
 
 
 @dataclass(frozen=True)
@@ -63,17 +61,9 @@ def plan_withdrawal(
     """For the `posts` with these ids and all by these `authors`, named as in the file or by pseudonym."""
     require(workspace, Action.MANAGE, corpus)
     corpus = _as_it_is_now(workspace, corpus)
-    ids, names = ([given] if isinstance(given, str) else given for given in (posts, authors))
-    if not (ids or names):
-        raise UserError("Say what to withdraw, with --post or --author.")
-    own = load_posts(corpus)
-    chosen = pd.Series(False, own.index)
-    for post_id in ids:
-        chosen |= _with_id(own, {post_id.strip(), hidden_id(post_id.strip(), workspace.secret)}, corpus)
-    for name in names:
-        chosen |= _by_author(own, name.strip(), corpus, workspace.secret)
-    marks = marks_of(own[chosen], load_marks(workspace.home))
-    rows = frozenset(own.index[chosen].tolist())
+    chosen = named_posts(corpus, posts, authors, workspace.secret)
+    marks = marks_of(chosen, load_marks(workspace.home))
+    rows = frozenset(chosen.index.tolist())
     return _plan(workspace, corpus, rows, find_marked(workspace, marks), Leaving(marks, (), delete_runs))
 
 
@@ -143,38 +133,12 @@ def _as_it_is_now(workspace: Workspace, corpus: Corpus) -> Corpus:
     raise UserError(f"The corpus '{corpus.name}' has been deleted already.")
 
 
-def _with_id(posts: pd.DataFrame, spellings: set[str], corpus: Corpus) -> pd.Series:
-    # The parts of a long post share its id in the file, and are told apart here by a suffix.
-    ids = posts["post_id"]
-    found = ids.isin(spellings) | ids.str.replace(r"(#\d+)+$", "", regex=True).isin(spellings)
-    if not found.any():
-        raise UserError(
-            f"No post in '{corpus.name}' has that id, so nothing was withdrawn. "
-            "Use its `post_id`, as in the file or an export."
-        )
-    return found
-
-
-def _by_author(posts: pd.DataFrame, name: str, corpus: Corpus, secret: bytes) -> pd.Series:
-    """Neither message names them: a real name has no place in a terminal's history or a log."""
-    authors = posts["author"].dropna().unique()
-    if not len(authors):
-        raise UserError(f"The corpus '{corpus.name}' records no authors. Withdraw by id, with --post.")
-    # A corpus that was imported without redaction holds the names themselves.
-    wanted = pseudonym(name, secret)
-    found = posts["author"].isin([author for author in authors if pseudonym(author, secret) == wanted])
-    if not found.any():
-        raise UserError(f"No post in '{corpus.name}' is by that author, so nothing was withdrawn.")
-    return found
-
-
 def _jobs_at_work(workspace: Workspace, erasure: Erasure) -> list[Job]:
     """The active jobs that have read, or will read, what is to go."""
-    corpora = erasure.corpora | erasure.rows.keys()
     ids = {
-        "version_id": {key for key, corpus in all_versions(workspace).items() if corpus.id in corpora},
-        "study_id": {study.id for study in all_studies(workspace) if study.corpus.id in corpora},
-        "run_id": {run.id for run in all_runs(workspace) if run.corpus.id in corpora},
+        "version_id": {key for key, corpus in all_versions(workspace).items() if erasure.touches(corpus)},
+        "study_id": {study.id for study in all_studies(workspace) if erasure.touches(study.corpus)},
+        "run_id": {run.id for run in all_runs(workspace) if erasure.touches(run.corpus)},
     }
     return [
         job
