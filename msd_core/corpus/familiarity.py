@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-from scipy.sparse import csr_array
+from numpy.typing import NDArray
 
 from msd_core.corpus.everyday import ENGLISH, OTHER_LANGUAGES
+from msd_core.corpus.word_counts import count_words
 
 NO_WORDS, TOO_SHORT, UNFAMILIAR = "no_words", "too_short", "unfamiliar"
 
@@ -42,15 +42,12 @@ class Familiar:
 
 
 def learn_familiar(training: pd.Series) -> Familiar:
-    counts, pieces = _count_pieces(training.iloc[:: len(training) // _SAMPLE + 1])
-    words: Counter[str] = Counter()
-    for piece, times in zip(pieces, counts.sum(axis=0).tolist(), strict=True):
-        for word in piece:
-            words[word] += times
+    counts, distinct = count_words(training.iloc[:: len(training) // _SAMPLE + 1], _words)
+    words = Counter(dict(zip(distinct, counts.sum(axis=0).tolist(), strict=True)))
     total = max(words.total(), 1)
     letters = Counter("".join(words))
     is_english = sum(words[word] for word in ENGLISH) > 0.15 * total
-    lengths = counts @ np.array([len(piece) for piece in pieces], dtype=int)
+    lengths = counts.sum(axis=1)
     # A few quoted words do not make their language or their alphabet familiar.
     foreign_words = frozenset(word for word in OTHER_LANGUAGES if is_english and words[word] < total / 1000)
     return Familiar(
@@ -69,15 +66,14 @@ def learn_familiar(training: pd.Series) -> Familiar:
 
 def unlike(texts: pd.Series, familiar: Familiar | None) -> pd.Series:
     """The reason for each text that cannot be judged, and NA for the rest. With None, only length counts."""
-    counts, pieces = _count_pieces(texts)
-    lengths = counts @ np.array([len(piece) for piece in pieces], dtype=int)
+    counts, words = count_words(texts, _words)
+    lengths = counts.sum(axis=1)
     reasons = pd.Series(index=texts.index, dtype="str")
     if familiar is None:
-        unspaced = counts @ np.array([bool(_UNSPACED.search("".join(piece))) for piece in pieces], dtype=int)
+        unspaced = counts @ _each(lambda word: bool(_UNSPACED.search(word)), words)
         short = (lengths < FEWEST_WORDS) & (unspaced == 0)
         return reasons.mask(short, TOO_SHORT).mask(lengths == 0, NO_WORDS)
-    tallies = np.array([_tally(piece, familiar) for piece in pieces], dtype=float).reshape(-1, 5)
-    known, unknown, foreign, letters, strange_letters = (counts @ tallies).T
+    known, unknown, foreign, letters, strange_letters = (counts @ _tallies(words, familiar)).T
     native = min(max(_UNKNOWN_IF_NATIVE, 2 * familiar.novelty), _UNKNOWN_IF_FOREIGN)
     evidence = (
         unknown * np.log(_UNKNOWN_IF_FOREIGN / native)
@@ -92,31 +88,19 @@ def unlike(texts: pd.Series, familiar: Familiar | None) -> pd.Series:
     )
 
 
-def _tally(words: list[str], familiar: Familiar) -> tuple[float, int, int, int, int]:
-    known, unknown, foreign, letters, strange_letters = 0.0, 0, 0, 0, 0
-    for word in words:
-        letters += len(word)
-        if word in familiar.words:
-            # Languages share their shortest words: "a", "no", "me", "in".
-            known += 1 if len(word) > 2 else 0.4
-        else:
-            unknown += 1
-            foreign += word in familiar.foreign_words
-        if not familiar.letters.issuperset(word):
-            strange_letters += sum(letter not in familiar.letters for letter in word)
-    return known, unknown, foreign, letters, strange_letters
+def _tallies(words: list[str], familiar: Familiar) -> NDArray[np.float64]:
+    letters, known = _each(len, words), _each(familiar.words.__contains__, words)
+    foreign = _each(familiar.foreign_words.__contains__, words) * (1 - known)
+    strange_letters = np.zeros(len(words))
+    for at in np.flatnonzero(_each(familiar.letters.issuperset, words) == 0):
+        strange_letters[at] = sum(letter not in familiar.letters for letter in words[at])
+    # Languages share their shortest words: "a", "no", "me", "in".
+    telling = known * np.where(letters > 2, 1, 0.4)
+    return np.column_stack([telling, 1 - known, foreign, letters, strange_letters])
 
 
-def _count_pieces(texts: pd.Series) -> tuple[csr_array, list[list[str]]]:
-    """Texts × distinct space-separated pieces, and each piece's words, so that Python reads a piece once."""
-    column = pa.chunked_array([pa.array(texts.fillna("").astype("str"), pa.large_string())]).combine_chunks()
-    split = pc.utf8_split_whitespace(column)
-    coded = split.flatten().dictionary_encode()
-    counts = csr_array(
-        (np.ones(len(coded), dtype=np.int32), coded.indices.to_numpy(), split.offsets.to_numpy()),
-        shape=(len(texts), len(coded.dictionary)),
-    )
-    return counts, [_words(piece) for piece in coded.dictionary.to_pylist()]
+def _each(measure: Callable[[str], int], words: list[str]) -> NDArray[np.int64]:
+    return np.fromiter(map(measure, words), np.int64, len(words))
 
 
 def _words(piece: str) -> list[str]:

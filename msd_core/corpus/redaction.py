@@ -13,6 +13,7 @@ class _Rule:
     kind: str
     placeholder: str
     # A cheap search that every match also satisfies. Most posts need no more than this.
+    # Arrow runs it too, on whole columns, so it keeps to the syntax that RE2 shares with `re`.
     hint: re.Pattern[str]
     pattern: re.Pattern[str]
 
@@ -63,12 +64,15 @@ _PHONE = rf"""
         (?!\w|[.,/-]\d) )
 """
 _FLAGS = re.VERBOSE | re.IGNORECASE
+_LINK_HINT = r"://|www\.|/comments/|/s/|\.(?:[a-z]{2,6}/|co|org|net|edu|gov|(?:ac|nhs)\.|social|io)"
+_HANDLE_HINT = r"@|(?:^|[^a-z0-9_])u\\?/|/user|#[^\x00-/:-~]"
+_HINT_FLAGS = re.ASCII | re.IGNORECASE
 
 # Links come first, since one can hold an email or a handle.
 RULES = (
-    _Rule("links", "[link]", re.compile(r"\.\w|://|/comments/|/s/"), re.compile(_LINK, _FLAGS)),
+    _Rule("links", "[link]", re.compile(_LINK_HINT, _HINT_FLAGS), re.compile(_LINK, _FLAGS)),
     _Rule("emails", "[email]", re.compile("@"), re.compile(_EMAIL, re.VERBOSE)),
-    _Rule("handles", "[user]", re.compile("[@/#]"), re.compile(_HANDLE, _FLAGS)),
+    _Rule("handles", "[user]", re.compile(_HANDLE_HINT, _HINT_FLAGS), re.compile(_HANDLE, _FLAGS)),
     _Rule("phones", "[phone]", re.compile(r"[0-9](?:[ .()–-]{0,3}[0-9]){6}"), re.compile(_PHONE, _FLAGS)),
 )
 AUTHORS = "authors"

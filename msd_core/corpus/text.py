@@ -8,9 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from msd_core.corpus.redaction import redact_text
+from msd_core.corpus.redaction import RULES, redact_text
 
 # Reddit escapes twice ("&amp;#x200B;"). Only whole entities count: "R&D" and "&copy=1" are text.
 _ENTITY = re.compile(r"&(?:amp;)*(amp|gt|lt|quot|apos|nbsp|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
@@ -24,6 +27,14 @@ CLEANING: tuple[tuple[re.Pattern[str], Replacement], ...] = (
     (re.compile("\xa0"), lambda _: " "),
     (_INVISIBLE, lambda _: ""),
 )
+# Cleaning leaves alone a text with no entity, no margin, and only Latin letters, punctuation and emoji.
+_UNCLEAN = (
+    r"&[a-z#]|^\s|\s$"
+    r"|[^\t\n -~\x{a1}-\x{2ff}\x{200d}\x{2010}-\x{2027}\x{2600}-\x{27bf}\x{fe0f}\x{1f000}-\x{1faff}]"
+)
+_UNREDACTED = "(?i:" + "|".join(rule.hint.pattern for rule in RULES) + ")"
+_ASCII_LOWER = bytes(range(256)).lower()
+_ASCII_SPACE = bytes(code for code in range(128) if chr(code).isspace())
 
 
 def prepare_text(text: str, redact: bool = True) -> str:
@@ -42,6 +53,15 @@ def prepare_and_count(text: str, redact: bool, redactions: Counter[str]) -> str:
         text = prepared
 
 
+def prepare_texts(texts: pd.Series, redact: bool, redactions: Counter[str]) -> pd.Series:
+    """`prepare_and_count` for a column. Arrow finds the few texts that it could change."""
+    column = pa.chunked_array([pa.array(texts, pa.large_string())]).combine_chunks()
+    due = pc.match_substring_regex(column, f"{_UNCLEAN}|{_UNREDACTED}" if redact else _UNCLEAN)
+    prepared = [prepare_and_count(text, redact, redactions) for text in column.filter(due).to_pylist()]
+    column = pc.replace_with_mask(column, due, pa.array(prepared, pa.large_string()))
+    return pd.Series(pd.array(column, dtype="str"), texts.index)
+
+
 def _clean(text: str) -> str:
     for pattern, replacement in CLEANING:
         text = pattern.sub(replacement, text)
@@ -55,5 +75,7 @@ def text_keys(texts: Iterable[str]) -> NDArray[np.uint64]:
 
 
 def _fold(text: str) -> bytes:
-    text = text.casefold().replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
-    return "".join(text.split()).encode(errors="replace")
+    text = text.replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
+    if text.isascii():
+        return text.encode().translate(_ASCII_LOWER, _ASCII_SPACE)
+    return "".join(text.casefold().split()).encode(errors="replace")

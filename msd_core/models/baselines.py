@@ -8,14 +8,17 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_matrix
 from scipy.special import expit
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
+from msd_core.corpus.word_counts import count_words
 from msd_core.errors import UserError
 from msd_core.graph.words import words
 from msd_core.models.estimator_files import load_estimators, save_estimators
@@ -31,7 +34,7 @@ _ESTIMATORS: dict[str, Callable[[], Any]] = {
     "mlp": partial(MLPClassifier, hidden_layer_sizes=(100,)),
 }
 
-_CHUNK_POSTS = 10_000
+_CHUNK_POSTS = 20_000
 _MARGIN_SCALE = 2
 
 
@@ -80,10 +83,29 @@ class TfidfClassifier:
         for start in range(0, len(posts), _CHUNK_POSTS):
             progress.report(Stage.SCORING, start / len(posts))
             chunk = slice(start, start + _CHUNK_POSTS)
-            features = self.vectoriser.transform(posts["text"].iloc[chunk])
+            features = self._features(posts["text"].iloc[chunk])
             for target, estimator in enumerate(self.estimators):
                 probabilities[chunk, target] = _probability(estimator, features)
         return Scores(probabilities)
+
+    def _features(self, texts: pd.Series) -> Any:
+        """What the vectoriser's own `transform` gives, without its loop over every word."""
+        vectoriser = self.vectoriser
+        if vectoriser.ngram_range != (1, 1):
+            return vectoriser.transform(texts)
+        counts, found = count_words(texts, words)
+        terms = np.array([vectoriser.vocabulary_.get(word, -1) for word in found], dtype=np.int32)
+        counts = counts[:, terms >= 0]
+        features = csr_matrix(
+            (counts.data.astype(float), terms[terms >= 0][counts.indices], counts.indptr),
+            shape=(len(texts), len(vectoriser.idf_)),
+        )
+        # So that a post's sums are added in one order, whichever posts are scored with it.
+        features.sort_indices()
+        if vectoriser.sublinear_tf:
+            features.data = np.log(features.data) + 1
+        features.data *= vectoriser.idf_[features.indices]
+        return normalize(features, copy=False)
 
     def term_contributions(self, text: str, target: int) -> tuple[pd.Series, float] | None:
         """What each term of `text` adds to the log-odds, and the intercept. None for a non-linear model."""

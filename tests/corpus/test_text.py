@@ -1,11 +1,15 @@
 import hashlib
 import hmac
+from collections import Counter
+from itertools import product
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from msd_core.corpus.text import prepare_text, text_keys
+from msd_core.corpus.redaction import RULES
+from msd_core.corpus.text import prepare_text, prepare_texts, text_keys
 
 
 @pytest.mark.parametrize(
@@ -87,3 +91,48 @@ def test_import_hides_people_in_every_column_and_counts_them(build):
     assert corpus.report.redactions == {"emails": 1, "links": 2, "handles": 1, "phones": 0, "authors": 1}
     assert not any(word in corpus.posts.to_csv() for word in ("someone", "example", "name_one", "t2_abc"))
     assert build(columns, redact=False).posts["author"][0] == "Name_One"
+
+
+CUES = [
+    "a",
+    "U/",
+    "r/",
+    "/user/",
+    "/comments/",
+    "ab#",
+    "1234",
+    "١٢٣٤",
+    "@",
+    "\\",
+    "call ",
+    "\xa0",
+    "\u2003",
+    "ſ",
+]
+ENDINGS = [".COM", ".co", ".uk/", ".social", "bsky", "github.io", ".lgbt/", ".nhs.uk", ".net", ".org", ".gov"]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(PIECES + CUES + ENDINGS) | st.text(max_size=1), max_size=6).map("".join),
+        min_size=25,
+        max_size=25,
+    ),
+    st.booleans(),
+)
+def test_no_shortcut_changes_what_is_prepared(texts, redact):
+    for text, rule in product(texts, RULES):
+        assert rule.hint.search(text) or not rule.pattern.search(text)
+    prepared = prepare_texts(pd.Series(texts, dtype="str"), redact, Counter())
+    assert prepared.tolist() == [prepare_text(text, redact) for text in texts]
+    folded = ["".join(text.casefold().translate(str.maketrans("‘’“”", "''\"\"")).split()) for text in texts]
+    digests = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in folded]
+    assert text_keys(texts).tobytes() == b"".join(digests)
+
+
+def test_no_character_slips_past_the_search_for_unclean_texts():
+    codes = [*range(0x2800), *range(0xFE00, 0x10000), *range(0x1F000, 0x1FB00)]
+    texts = [f"{chr(code)}e{chr(code)}" for code in codes]
+    prepared = prepare_texts(pd.Series(texts, dtype="str"), False, Counter())
+    assert prepared.tolist() == [prepare_text(text, False) for text in texts]
