@@ -18,16 +18,16 @@ _SAME_F1 = 0.01
 _TRAINER = "transformers' Trainer"
 
 
-def time_to_f1(posts: pd.DataFrame, model: str, seeds: int, kept: Path) -> Iterator[Row]:
+def time_to_f1(posts: pd.DataFrame, model: str, recipe: str, seeds: int, kept: Path) -> Iterator[Row]:
     """Each side stops at the first epoch whose mean F1 is within 0.01 of the peer's best.
 
     A seed's two trainings run back to back and are then saved in `kept`, so a stopped run resumes.
     """
     train, validation = (posts[posts["split"] == split] for split in (TRAIN, VALIDATION))
-    files = [kept / f"{model}-seed-{seed}.json" for seed in range(seeds)]
+    files = [kept / f"{model}-{recipe}-seed-{seed}.json" for seed in range(seeds)]
     for seed, file in enumerate(files):
         if not file.exists():
-            blueprint = draw_blueprint(model, None, "tuned", seed, posts)
+            blueprint = draw_blueprint(model, None, recipe, seed, posts)
             sides = [side(blueprint, train, validation) for side in (ours, trainer)]
             file.write_text(json.dumps([[astuple(epoch) for epoch in side] for side in sides]))
 
@@ -36,16 +36,15 @@ def time_to_f1(posts: pd.DataFrame, model: str, seeds: int, kept: Path) -> Itera
     target = theirs[:, 1].max() - _SAME_F1
     our_seconds, their_seconds = (_seconds_to(side, target) for side in (mine, theirs))
     curves = (", ".join(f"{f1:.3f}" for f1 in side[:, 1]) for side in (mine, theirs))
-    yield Row(
-        f"Fine-tuning, time to a validation F1 of {target:.3f}",
+    yield Row.of_times(
+        f"Fine-tuning (`{recipe}`), time to a validation F1 of {target:.3f}",
         _TRAINER,
-        f"{our_seconds:.0f} s",
-        f"{their_seconds:.0f} s",
-        their_seconds / our_seconds,
+        our_seconds,
+        their_seconds,
         "Mean F1 by epoch: ours {}; theirs {}".format(*curves),
     )
     our_rate, their_rate = (len(train) * len(side) / side[-1, 0] for side in (mine, theirs))
-    yield _rates("Fine-tuning, all epochs", _TRAINER, our_rate, their_rate)
+    yield Row.of_rates(f"Fine-tuning (`{recipe}`)", _TRAINER, our_rate, their_rate)
 
 
 def pace(posts: pd.DataFrame, model: str, sample: int) -> Iterator[Row]:
@@ -54,12 +53,10 @@ def pace(posts: pd.DataFrame, model: str, sample: int) -> Iterator[Row]:
     train = posts[posts["split"] == TRAIN].sample(sample, random_state=0)
     epochs = ours(blueprint, train, train[:1])
     rate = sample * len(epochs) / epochs[-1].seconds
-    yield _rates("Fine-tuning", "The authors' settings", rate, authors_rate(str(blueprint.backbone), train))
+    yield Row.of_rates(
+        "Fine-tuning (`tuned`)", "The authors' settings", rate, authors_rate(str(blueprint.backbone), train)
+    )
 
 
 def _seconds_to(epochs: NDArray[np.float64], f1: float) -> float:
     return float(epochs[epochs[:, 1] >= f1, 0].min(initial=np.inf))
-
-
-def _rates(work: str, peer: str, our_rate: float, their_rate: float) -> Row:
-    return Row(work, peer, f"{our_rate:.1f} posts/s", f"{their_rate:.2f} posts/s", our_rate / their_rate)

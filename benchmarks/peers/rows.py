@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Self, TypeVar
 
 Result = TypeVar("Result")
 
@@ -16,6 +16,14 @@ class Row:
     theirs: str
     ratio: float
     quality: str = ""
+
+    @classmethod
+    def of_rates(cls, work: str, peer: str, ours: float, theirs: float, quality: str = "") -> Self:
+        return cls(work, peer, f"{ours:.3g} posts/s", f"{theirs:.3g} posts/s", ours / theirs, quality)
+
+    @classmethod
+    def of_times(cls, work: str, peer: str, ours: float, theirs: float, quality: str = "") -> Self:
+        return cls(work, peer, f"{ours:.3g} s", f"{theirs:.3g} s", theirs / ours, quality)
 
     def markdown(self) -> str:
         cells = (self.work, self.peer, self.ours, self.theirs, f"{self.ratio:.1f}x", self.quality)

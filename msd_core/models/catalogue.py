@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from msd_core.errors import UserError
-from msd_core.models.interface import Blueprint, Classifier
+from msd_core.models.interface import Blueprint
 from msd_core.models.recipe import Recipe, load_recipe
 
 
@@ -113,20 +113,21 @@ def is_swapped(blueprint: Blueprint) -> bool:
     )
 
 
+def text_branch(blueprint: Blueprint) -> Blueprint:
+    """A graph model's backbone under its linear head. Any other model is its own text branch."""
+    model = MODELS[blueprint.model]
+    return blueprint.model_copy(update={"model": model.backbone}) if model.has_graph else blueprint
+
+
 def blueprint_title(blueprint: Blueprint) -> str:
     """The model in words, naming the backbone if it is not the model's own."""
+    titles = [_title(part) for part in blueprint.parts().values()]
+    return f"Cascade of {' and '.join(titles)}" if blueprint.teacher else titles[0]
+
+
+def _title(blueprint: Blueprint) -> str:
     model = MODELS[blueprint.model]
     if not is_swapped(blueprint):
         return model.title
     source = Path(blueprint.recipe.encoder.vectors or str(blueprint.backbone)).name
     return source if model.head == LINEAR else f"{HEADS.get(str(model.head), model.title)} on {source}"
-
-
-def classifier_type(blueprint: Blueprint) -> type[Classifier]:
-    if blueprint.model in BASELINES:
-        from msd_core.models.baselines import TfidfClassifier
-
-        return TfidfClassifier
-    from msd_core.models.neural.classifier import NeuralClassifier
-
-    return NeuralClassifier

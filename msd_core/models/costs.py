@@ -4,18 +4,20 @@ from collections.abc import Container
 
 import pandas as pd
 
-from msd_core.models.catalogue import BACKBONES, MODELS
+from msd_core.models.catalogue import BACKBONES, MODELS, Backbone
 from msd_core.models.interface import Blueprint
+from msd_core.models.lessons import blend_count
 from msd_core.models.progress import Stage
 from msd_core.schema import SPLITS, TRAIN, VALIDATION
 
 _CHARACTERS_PER_TOKEN = 4.4
 _LOADING_SECONDS = 5.0
 # Seconds for one token: through one layer of width 768; through a head for one epoch; into a baseline.
-_LAYER = 2.5e-5
+_LAYER = 2e-5
 _HEADS = {"cnn": 6e-5, "bigru": 5e-5, "bilstm": 6e-5, "gcn": 2.5e-7, "gat": 3e-7}
 _BASELINES = {"svm": 1.5e-5, "random-forest": 8e-6, "adaboost": 5e-6, "mlp": 2e-5}
 _VECTORISING = 1e-6
+_PASSED_ON = 0.2
 
 
 def plan(blueprint: Blueprint, posts: pd.DataFrame, encoders: Container[str] = ()) -> dict[Stage, float]:
@@ -35,9 +37,7 @@ def plan(blueprint: Blueprint, posts: pd.DataFrame, encoders: Container[str] = (
     if recipe.encoder.long_posts == "cut":
         tokens = tokens.clip(upper=recipe.encoder.window)
     train, validation = (tokens[posts["split"] == split].sum() for split in (TRAIN, VALIDATION))
-    by_source = {backbone.source: backbone for backbone in BACKBONES.values()}
-    backbone = by_source.get(str(blueprint.backbone), BACKBONES[model.backbone])
-    forward = _LAYER * (backbone.width / 768) ** 1.55 * backbone.layers * recipe.encoder.depth
+    backbone, forward = _backbone(blueprint), _forward(blueprint)
 
     tuning = recipe.tuning
     step = forward * (1 + 2.2 * (1 - tuning.frozen))
@@ -54,10 +54,30 @@ def plan(blueprint: Blueprint, posts: pd.DataFrame, encoders: Container[str] = (
     if blueprint.text_stage() in encoders and not joint:
         return {Stage.FITTING: head, Stage.SCORING: 1.0}
     read_early = train + validation if head or not tuning.epochs else 0
-    return {
+    stages = {
         Stage.LOADING: _LOADING_SECONDS,
         Stage.TUNING: epoch * tuning.epochs,
         Stage.READING: forward * read_early,
         Stage.FITTING: head,
         Stage.SCORING: 1 + forward * (tokens.sum() - read_early),
     }
+    if blueprint.teacher:
+        count, asking = int((posts["split"] == TRAIN).sum()), _forward(blueprint.teacher.blueprint)
+        lessons = 1 + blend_count(count) / count
+        stages[Stage.TEACHING] = asking * train * lessons
+        stages[Stage.TUNING] *= lessons
+        stages[Stage.FITTING] += asking * validation
+        stages[Stage.SCORING] += asking * _PASSED_ON * tokens.sum()
+    return stages
+
+
+def _backbone(blueprint: Blueprint) -> Backbone:
+    """One that is not in the catalogue is taken to be the size of the one that it replaces."""
+    by_source = {backbone.source: backbone for backbone in BACKBONES.values()}
+    return by_source.get(str(blueprint.backbone), BACKBONES[str(MODELS[blueprint.model].backbone)])
+
+
+def _forward(blueprint: Blueprint) -> float:
+    """The seconds to read one token."""
+    backbone = _backbone(blueprint)
+    return _LAYER * (backbone.width / 768) ** 1.55 * backbone.layers * blueprint.recipe.encoder.depth

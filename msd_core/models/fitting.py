@@ -10,7 +10,8 @@ import pandas as pd
 from msd_core.errors import UserError
 from msd_core.evaluation.decision import flag
 from msd_core.evaluation.predictions import Rule, choose_rule, column, raw_probability
-from msd_core.models.catalogue import MODELS, backbone_source, classifier_type, find_model
+from msd_core.models.catalogue import MODELS, backbone_source, find_model
+from msd_core.models.classifiers import classifier_type
 from msd_core.models.interface import Blueprint, Classifier, Scores, TrainingData
 from msd_core.models.progress import Progress
 from msd_core.models.prompted.answers import TOO_LONG
@@ -72,8 +73,9 @@ def fit_model(
     progress: Progress,
     shared: dict[str, Any] | None = None,
     held_out_only: bool = False,
+    teacher: Classifier | None = None,
 ) -> Fitted:
-    """The model sees the labels of train and validation only. `shared` is as in `TrainingData`."""
+    """The model sees the labels of train and validation only. `TrainingData` explains the options."""
     train, validation = posts["split"] == TRAIN, posts["split"] == VALIDATION
     labelled = posts[[*_INPUTS, *blueprint.targets]]
     data = TrainingData(
@@ -81,6 +83,7 @@ def fit_model(
         validation=labelled[validation],
         others=posts.loc[posts["split"] == TEST, _INPUTS],
         shared=shared,
+        teacher=teacher,
     )
     classifier = classifier_type(blueprint)(blueprint)
     classifier.fit(data, progress)

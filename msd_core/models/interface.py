@@ -8,12 +8,23 @@ from typing import Any, Protocol, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from msd_core.models.progress import Progress
-from msd_core.models.recipe import Recipe
+from msd_core.models.recipe import Recipe, Share
 
 Floats = NDArray[np.float64]
+
+# Where, within a cascade's files, its teacher's are.
+TEACHER_FOLDER = "teacher"
+
+
+class Teacher(BaseModel, frozen=True):
+    """The large model of a cascade: a run's text branch."""
+
+    run_id: int
+    blueprint: "Blueprint"
+    agreement: Share  # Of validation posts, on which the cascade's flag must be the teacher's.
 
 
 class Blueprint(BaseModel, frozen=True):
@@ -26,6 +37,11 @@ class Blueprint(BaseModel, frozen=True):
     targets: tuple[str, ...]  # The label's column, then any factors'.
     # A hash of the sizes and times of a local backbone or vectors, which can change under the same name.
     local_files: str = ""
+    teacher: Teacher | None = Field(default=None, exclude_if=lambda teacher: teacher is None)
+
+    def parts(self) -> dict[str, "Blueprint"]:
+        """Each model that a run of this holds, by its folder within the run's."""
+        return {"": self} | ({f"{TEACHER_FOLDER}/": self.teacher.blueprint} if self.teacher else {})
 
     def key(self) -> str:
         """A hash that is equal for blueprints that train alike, whatever their recipes are called."""
@@ -52,6 +68,7 @@ class TrainingData:
     validation: pd.DataFrame
     others: pd.DataFrame
     shared: dict[str, Any] | None = None
+    teacher: "Classifier | None" = None  # The model that the blueprint's `teacher` describes.
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 class Stage(StrEnum):
     LOADING = "Loading the backbone"
+    TEACHING = "Asking the large model"
     TUNING = "Fine-tuning"
     READING = "Reading the posts"
     FITTING = "Fitting the head"
@@ -46,3 +47,7 @@ class Progress:
         worked = done - self._plan.get(Stage.LOADING, 0)
         pace = (time.monotonic() - self._started) / worked if worked > 0.01 * total else None
         self._listener(Update(stage, done / total, None if pace is None else pace * (total - done), loss))
+
+    def within(self, stage: Stage, start: float = 0.0, end: float = 1.0) -> "Progress":
+        """For some scoring that makes up `stage`, or the part of it from `start` to `end`."""
+        return Progress(lambda update: self.report(stage, start + (end - start) * update.fraction))

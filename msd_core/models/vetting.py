@@ -71,7 +71,9 @@ class UnsafeModelError(UserError):
 
 def model_files(blueprint: Blueprint) -> tuple[str, ...]:
     """Those that travel as they are. A vocabulary travels as JSON."""
-    return (ESTIMATORS,) if blueprint.model in BASELINES else NEURAL_FILES
+    if blueprint.model in BASELINES:
+        return (ESTIMATORS,)
+    return tuple(folder + name for folder in blueprint.parts() for name in NEURAL_FILES)
 
 
 def vet_files(blueprint: Blueprint, folder: Path) -> None:
@@ -82,6 +84,11 @@ def vet_files(blueprint: Blueprint, folder: Path) -> None:
                 if "__loader__" in node and name not in _SKOPS_TYPES.get(node["__loader__"], ()):
                     raise UnsafeModelError("its estimator holds a type that none of the baselines has")
         return
+    for name, part in blueprint.parts().items():
+        _vet_encoder(part, folder / name)
+
+
+def _vet_encoder(blueprint: Blueprint, folder: Path) -> None:
     config, tokenizer = (
         json.loads((folder / "encoder" / name).read_bytes())
         for name in ("config.json", "tokenizer_config.json")

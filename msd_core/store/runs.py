@@ -10,7 +10,7 @@ from sqlalchemy import delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from msd_core.errors import UserError
-from msd_core.models.catalogue import classifier_type
+from msd_core.models.classifiers import classifier_type
 from msd_core.models.interface import Classifier
 from msd_core.models.prompted.shots import Shots
 from msd_core.store.corpora import all_versions, load_posts

@@ -3,7 +3,8 @@ from functools import cache
 import pandas as pd
 import pytest
 
-from msd_core.models.catalogue import MODELS, classifier_type
+from msd_core.models.catalogue import MODELS
+from msd_core.models.classifiers import classifier_type
 from msd_core.models.interface import Blueprint, TrainingData
 from msd_core.models.progress import Progress
 from tests.tiny import tiny_backbone, toy_posts

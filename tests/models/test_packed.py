@@ -56,11 +56,17 @@ def test_gradients_are_those_of_each_window_alone(model, count):
     torch.testing.assert_close(found, gradients(model, one_by_one(model, batch)), atol=1e-3, rtol=1e-3)
 
 
-@torch.no_grad()
-def test_bf16_states_are_close(model):
+def test_bf16_states_and_gradients_are_close(model):
     batch = windows(10)
-    states = list(PackedStack(model, Device("cpu", bf16=True)).read(batch, 1))
-    torch.testing.assert_close(states, one_by_one(model, batch), atol=0.15, rtol=0)
+    states, expected = (
+        list(PackedStack(model, Device("cpu", bf16=True)).read(batch, 1)),
+        one_by_one(model, batch),
+    )
+    torch.testing.assert_close(states, expected, atol=0.15, rtol=0)
+    found, exact = (
+        torch.cat([g.flatten() for g in gradients(model, side).values()]) for side in (states, expected)
+    )
+    assert (found - exact).norm() < 0.05 * exact.norm()
 
 
 @pytest.mark.parametrize("room", [0, 2**20])

@@ -1,6 +1,8 @@
 """A backbone and a head, behind the Classifier interface."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -11,7 +13,7 @@ import torch
 from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 
-from msd_core.models.catalogue import MODELS
+from msd_core.models.catalogue import MODELS, text_branch
 from msd_core.models.interface import Blueprint, Scores, TrainingData
 from msd_core.models.neural.backbones import load_backbone, load_saved
 from msd_core.models.neural.encoder import Encoder
@@ -96,6 +98,16 @@ class NeuralClassifier:
         load_model(classifier._heads().to(encoder.device.name).eval(), folder / "heads.safetensors")
         return classifier
 
+    def without_graph(self) -> Self:
+        """The text branch, as a classifier that shares this one's weights."""
+        branch = copy(self)
+        branch.blueprint, branch.graph = text_branch(self.blueprint), None
+        return branch
+
+    def _lessons(self, data: TrainingData, progress: Progress) -> pd.DataFrame:
+        """What the encoder is fine-tuned on."""
+        return data.train
+
     def _pretrained(self, progress: Progress) -> TextBranch:
         assert self.blueprint.backbone is not None
         progress.report(Stage.LOADING, 0)
@@ -117,7 +129,7 @@ class NeuralClassifier:
 
         text = self._pretrained(progress)
         if recipe.tuning.epochs:
-            text.fine_tune(data, progress)
+            text.fine_tune(replace(data, train=self._lessons(data, progress)), progress)
         states = StateCache(
             text.encoder, keep_tokens=self.head_name in TOKEN_HEADS or data.shared is not None
         )
@@ -173,7 +185,7 @@ class NeuralClassifier:
             self.text.encoder.width, len(blueprint.targets), blueprint.recipe
         )
 
-    def _heads(self) -> nn.Module:
+    def _heads(self) -> nn.ModuleDict:
         heads = {"linear": self.text.linear, "tokens": self.token_head, "graph": self.graph}
         return nn.ModuleDict({name: head for name, head in heads.items() if head is not None})
 

@@ -23,9 +23,7 @@ class Dense:
         onednn = _has_onednn(inputs.dtype)
         if onednn and not (inputs.requires_grad or self.weight.requires_grad):
             return _onednn(inputs, self.weight, self.bias, self.gelu)
-        # torch's own bf16 product is oneDNN's already.
-        linear = _Linear.apply if onednn and inputs.dtype == torch.float32 else nn.functional.linear
-        outputs = linear(inputs, self.weight, self.bias)
+        outputs = (_Linear.apply if onednn else nn.functional.linear)(inputs, self.weight, self.bias)
         return nn.functional.gelu(outputs) if self.gelu else outputs
 
 
@@ -39,9 +37,11 @@ class _Linear(torch.autograd.Function):
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         (inputs, weight), (gradient,) = context.saved_tensors, gradients
         for_inputs, for_weight, for_bias = context.needs_input_grad
+        # torch's own bf16 product is oneDNN's already, and reads a transposed matrix without copying it.
+        linear = _onednn if gradient.dtype == torch.float32 else nn.functional.linear
         return (
-            _onednn(gradient, weight.T) if for_inputs else None,
-            _onednn(gradient.T, inputs.T) if for_weight else None,
+            linear(gradient, weight.T) if for_inputs else None,
+            linear(gradient.T, inputs.T) if for_weight else None,
             gradient.sum(dim=0) if for_bias else None,
         )
 

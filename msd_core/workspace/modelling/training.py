@@ -8,17 +8,18 @@ from importlib.metadata import version
 from statistics import median
 from typing import Any
 
+from msd_core.errors import UserError
 from msd_core.evaluation.predictions import measure_scores
-from msd_core.models.catalogue import blueprint_title, is_swapped
+from msd_core.models.catalogue import blueprint_title, is_swapped, text_branch
 from msd_core.models.costs import plan
 from msd_core.models.fitting import Fitted, draw_blueprint, fit_model
-from msd_core.models.interface import Blueprint
+from msd_core.models.interface import Blueprint, Classifier
 from msd_core.models.progress import Listener, Progress
 from msd_core.models.recipe import DEFAULT_RECIPE
 from msd_core.schema import TEST
 from msd_core.store.names import LONGEST_NAME
 from msd_core.store.records import Corpus, Facts, Run
-from msd_core.store.runs import all_runs, save_run
+from msd_core.store.runs import all_runs, load_classifier, save_run
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, require
 from msd_core.workspace.contents.corpora import find_corpus, load_posts
@@ -73,8 +74,21 @@ def default_name(corpus: Corpus, blueprint: Blueprint) -> str:
 
 def carry_out(workspace: Workspace, order: Order, listener: Listener | None = None) -> Run:
     require(workspace, Action.MANAGE, order.corpus)
-    fitted, facts = fit_with_facts(order.corpus, order.blueprint, listener)
+    fitted, facts = fit_with_facts(
+        order.corpus, order.blueprint, listener, teacher=_teacher(workspace, order)
+    )
     return save_run(workspace, order.name, order.corpus, facts, fitted.scores, fitted.classifier)
+
+
+def _teacher(workspace: Workspace, order: Order) -> Classifier | None:
+    if (teacher := order.blueprint.teacher) is None:
+        return None
+    for run in all_runs(workspace):
+        # A deleted run's id can pass to a later one.
+        same = run.id == teacher.run_id and run.corpus.version_id == order.corpus.version_id
+        if same and run.blueprint and text_branch(run.blueprint) == teacher.blueprint:
+            return load_classifier(run)
+    raise UserError("The run to be distilled was deleted.")
 
 
 def fit_with_facts(
@@ -83,11 +97,12 @@ def fit_with_facts(
     listener: Listener | None,
     shared: dict[str, Any] | None = None,
     held_out_only: bool = False,
+    teacher: Classifier | None = None,
 ) -> tuple[Fitted, Facts]:
     posts = load_posts(corpus, metadata=True)
     stages = plan(blueprint, posts, shared or ())
     started = time.monotonic()
-    fitted = fit_model(blueprint, posts, Progress(listener, stages), shared, held_out_only)
+    fitted = fit_model(blueprint, posts, Progress(listener, stages), shared, held_out_only, teacher)
     return fitted, Facts(
         blueprint=blueprint,
         rule=fitted.rule,
@@ -95,6 +110,7 @@ def fit_with_facts(
         collapsed=fitted.collapsed,
         seconds=time.monotonic() - started,
         planned_seconds=sum(stages.values()),
+        passed_on=getattr(fitted.classifier, "passed_on", None),
         corpus_fingerprint=corpus.fingerprint,
         libraries=library_versions(),
     )
@@ -102,13 +118,6 @@ def fit_with_facts(
 
 def library_versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
-
-
-def estimate_seconds(workspace: Workspace, request: TrainingRequest) -> float:
-    """How long training should take, at the pace of this workspace's last few runs, downloads aside."""
-    order = settle(workspace, request)
-    planned = sum(plan(order.blueprint, load_posts(order.corpus)).values())
-    return planned * (machine_pace(workspace) if order.blueprint.backbone else 1)
 
 
 def machine_pace(workspace: Workspace) -> float:
