@@ -19,13 +19,17 @@ from msd_core.server.link import opened_in_browser, own_url, print_link
 from msd_core.server.logs import withhold_exception_messages
 from msd_core.store.workspace import open_workspace
 from msd_core.workspace.background.demo import start_demo
-from msd_core.workspace.browsing.warming import warm_up
-from pages.widgets.navigation import pages_for
+from msd_core.workspace.warming import warm_up
+from pages.widgets.carrying import carrying
+from pages.widgets.links import link_to
+from pages.widgets.navigation import pages_for, script_of
 from pages.widgets.reruns import as_whole_page
 from pages.widgets.sidebar import show_sidebar
 from pages.widgets.visitor import current_workspace
+from pages.widgets.warming import give_way
 
 ICON = ASSETS / "icon.svg"
+SIDEBAR_WIDTH = 240
 
 workspace = open_workspace()
 access = Access(workspace)
@@ -33,17 +37,20 @@ address = st.get_option("server.address") or "0.0.0.0"
 
 
 def main() -> None:
-    st.set_page_config(page_icon=ICON, layout="wide")
+    st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
     st.logo(ICON, size="large")
     st.html(ASSETS / "contrast.css")
     page = st.navigation(pages_for(current_workspace()), expanded=True)
     st.set_page_config(page_title=f"{page.title} · Minority stress dashboard")
     show_sidebar()
+    give_way()
     if page.visibility == "hidden":
         st.title(page.title)
         st.info("Your access does not include this page.", icon=":material/lock:")
+        link_to("home", "Go to Home")
     else:
-        page.run()
+        with carrying(script_of(page)):
+            page.run()
 
 
 def show_error(error: Exception) -> bool:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from html import escape
-from pathlib import Path
 
 import pandas as pd
 import streamlit as st
@@ -26,18 +25,19 @@ from msd_core.workspace.browsing.reading import (
     start_reading,
     with_feedback,
 )
-from pages.widgets import cards
 from pages.widgets.blurring import blur_switch
-from pages.widgets.cards.component import finish_saving, show_cards
+from pages.widgets.cards.component import CARD_STYLES, finish_saving, show_cards
 from pages.widgets.choosers import choose_corpus, choose_run
 from pages.widgets.downloads import offer_download
 from pages.widgets.filters import choose_filters, clear_filters, filter_words, follow_up_switch, with_dates
+from pages.widgets.heading import page_head
+from pages.widgets.links import link_to
 from pages.widgets.new_post import score_new_post
 from pages.widgets.notices import show_corpus_note, show_jobs, show_run_warnings
 from pages.widgets.paging import current_page, next_button, page_numbers, was_turned
 from pages.widgets.scoring_offer import offer_scoring
 from pages.widgets.summary import show_summary
-from pages.widgets.trust import Setting, current_setting, show_trust
+from pages.widgets.trust import Setting, current_setting, factor_record, show_trust
 from pages.widgets.visitor import current_workspace
 from pages.widgets.wording import RESEARCH_TOOL
 
@@ -56,20 +56,15 @@ def show_what_comes_next(corpus: Corpus, run: Run | None) -> None:
     elif not training:
         remedy = "" if manages else " An admin can change that."
         st.info(f"No model has been trained yet.{remedy}", icon=":material/info:")
-    if manages and not training and (run is None or corpus.report.splits["train"]):
-        st.page_link("pages/train.py", label="Train a model", icon=":material/model_training:")
+    if not training and (run is None or corpus.report.splits["train"]):
+        link_to("train", "Train a model")
 
 
 def show_notices(corpus: Corpus, run: Run | None, reading: Reading) -> None:
     st.html(f'<p class="msd-notice"><b>{RESEARCH_TOOL}</b> It reads only wording, and it makes mistakes.</p>')
     show_corpus_note(corpus)
     if run:
-        show_run_warnings(run)
-    if run and run.corpus.fictional and not corpus.fictional:
-        st.warning(
-            "This run learnt from fictional, model-labelled posts. Do not rely on it for real ones.",
-            icon=":material/theater_comedy:",
-        )
+        show_run_warnings(run, corpus)
     if reading.corpus.number != corpus.number:
         st.caption(
             f":material/history: This run was judged on version {reading.corpus.number} of the corpus, "
@@ -99,7 +94,8 @@ def show_list(reading: Reading, setting: Setting, outdated: bool) -> None:
     if refreshed(workspace, reading) != reading:
         st.rerun()
     corpus, run, marks = reading.corpus, reading.run, marks_for(reading.corpus)
-    posts = with_dates(readable_posts(workspace, reading, setting.cutoff), corpus)
+    with st.spinner("Reading the posts"):
+        posts = with_dates(readable_posts(workspace, reading, setting.cutoff), corpus)
     filters = choose_filters(posts, corpus, marks)
     selection = select_posts(with_feedback(workspace, reading, posts) if filters.mark else posts, filters)
     listed = selection.posts
@@ -118,6 +114,10 @@ def show_list(reading: Reading, setting: Setting, outdated: bool) -> None:
             )
         if len(listed) and run and st.button("Print a summary", icon=":material/print:"):
             show_summary(workspace, reading, run, listed, filters)
+    # The container keeps the cards in their place, and so any note that is being typed.
+    with st.container():
+        if run and filters.found:
+            st.caption(f":material/fact_check: {factor_record(workspace, run, filters.found)}")
     shown, which = current_page(listed, "browse")
     details = st.session_state["show_labels"] or filters.about_labels or outdated or not run
     show_cards(workspace, reading, shown, search_pattern(filters.search), details, was_turned("browse"))
@@ -137,9 +137,8 @@ def show_list(reading: Reading, setting: Setting, outdated: bool) -> None:
         page_numbers(listed, "browse", scroll=True)
 
 
-st.html(Path(cards.__file__).with_name("cards.css"))
-with st.container(horizontal=True, vertical_alignment="bottom", key="browse_head"):
-    st.title("Browse", width="content", anchor=False)
+st.html(CARD_STYLES)
+with page_head("Browse"):
     corpus = choose_corpus(workspace)
     # A container keeps the switch in its place when the first run arrives.
     with st.container():

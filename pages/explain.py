@@ -5,33 +5,42 @@ from pathlib import Path
 
 import streamlit as st
 
+from msd_core.figures.icons import ICON_STYLES
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.browsing.listing import runs_for
+from msd_core.workspace.browsing.reading import read_stored, start_reading
 from msd_core.workspace.contents.runs import list_runs
 from msd_core.workspace.explaining.explanations import is_neural
 from msd_core.workspace.explaining.subjects import Subject
 from pages.widgets import explain
 from pages.widgets.blurring import blur_switch
-from pages.widgets.choosers import choose_run
+from pages.widgets.cards.component import CARD_STYLES, show_feedback
+from pages.widgets.choosers import choose_corpus, choose_run
 from pages.widgets.explain import choosing
 from pages.widgets.explain.attention import show_attention
+from pages.widgets.explain.checks import show_trust
+from pages.widgets.explain.graph_evidence import show_graph_evidence
 from pages.widgets.explain.highlights import legend
 from pages.widgets.explain.waiting import showing_problems
 from pages.widgets.explain.what_if import show_what_if
-from pages.widgets.explain.why import show_trust, show_why
-from pages.widgets.graph_evidence import show_graph_evidence
+from pages.widgets.explain.why import show_why
+from pages.widgets.heading import page_head
+from pages.widgets.links import link_back, link_to
+from pages.widgets.no_runs import stop_without_runs
 from pages.widgets.notices import show_corpus_note, show_run_warnings
+from pages.widgets.trust import current_setting
 from pages.widgets.visitor import current_workspace
 from pages.widgets.wording import RESEARCH_TOOL
 
+# Those that need no knowledge of machine learning come first.
 VIEWS = {
     "why": "Why this prediction",
-    "trust": "Can it be trusted",
-    "attention": "Attention",
-    "graph": "Graph evidence",
+    "trust": "How far can I trust this?",
     "what-if": "What if",
+    "graph": "Graph evidence",
+    "attention": "Attention",
 }
 
 workspace = current_workspace()
@@ -60,48 +69,53 @@ def show_view(runs: Sequence[Run], shown: Sequence[Run], subject: Subject, targe
             show_attention(choosing.choose_one(shown, is_neural), subject)
         elif view == "graph":
             run = choosing.choose_one(shown, lambda run: run.has_graph and target in run.targets)
-            show_graph_evidence(workspace, run, subject.frame, target)
+            show_graph_evidence(workspace, run, subject, target)
         else:
             show_what_if(workspace, runs, shown, subject, target)
 
 
-st.html(Path(explain.__file__).with_name("explain.css"))
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.title("Explain")
-    blur_switch()
-if not list_runs(workspace):
-    st.info(
-        "There is no run to explain yet. One appears here once a model is trained.", icon=":material/info:"
-    )
-    if may(workspace, Action.MANAGE):
-        st.page_link("pages/train.py", label="Train a model", icon=":material/model_training:")
-    st.stop()
+def offer_feedback(run: Run, subject: Subject) -> None:
+    if subject.corpus and may(workspace, Action.GIVE_FEEDBACK, subject.corpus):
+        reading = start_reading(workspace, subject.corpus, run)
+        post = read_stored(workspace, reading, subject.frame.index[0], current_setting(workspace, run).cutoff)
+        if len(post):
+            show_feedback(workspace, reading, post)
 
-corpora, first, second, targets = st.columns([3, 3, 3, 2])
-with corpora:
-    corpus = choosing.choose_posts_corpus(workspace)
-runs = runs_for(workspace, corpus)
-with first:
+
+for styles in (Path(explain.__file__).with_name("explain.css"), CARD_STYLES, ICON_STYLES):
+    st.html(styles)
+head = page_head("Explain")
+if not list_runs(workspace):
+    stop_without_runs(workspace, "There is no run to explain yet.", "lightbulb")
+with head:
+    corpus = choose_corpus(workspace)
+    runs = runs_for(workspace, corpus)
     run = choose_run(runs, corpus=corpus)
-with second:
     beside = choosing.choose_second_run([other for other in runs if other.id != run.id])
+    blur_switch()
+shown = [run, beside] if beside else [run]
+
+*places, targets = st.columns([5, 4, 7, 4], vertical_alignment="bottom")
 with targets:
     # Attention is the same for every target.
     target = choosing.choose_target(run, disabled=st.query_params.get("view") == "attention")
-shown = [run, beside] if beside else [run]
 
 with showing_problems():
-    subject = choosing.choose_subject(workspace, corpus)
-    with st.container():
+    subject = choosing.choose_subject(workspace, corpus, places)
+    with st.container(gap="xsmall"):
         for each in shown:
-            show_run_warnings(each)
+            show_run_warnings(each, subject and subject.corpus)
+        if subject:
+            with st.container(horizontal=True, gap="medium", key="explain_bar"):
+                link_back()
+                offer_feedback(run, subject)
     if subject:
         show_view(runs, shown, subject, target)
     else:
         st.info(
-            "Choose a stored post or type your own, to see which words move the model. "
-            "Posts on the other pages link here too.",
+            "Choose a stored post or type your own, to see which words move the model.",
             icon=":material/lightbulb:",
         )
+        link_to("browse", "Find a post on Browse")
 st.caption(RESEARCH_TOOL)
 show_corpus_note(next((each.corpus for each in shown if each.corpus.fictional), corpus))

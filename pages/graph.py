@@ -6,7 +6,6 @@ import streamlit as st
 from msd_core.figures.neighbourhood import Colouring, neighbourhood_drawing
 from msd_core.graph.neighbourhoods import FIGURE_WORDS, PPMI
 from msd_core.store.records import Run
-from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.graphs.building import GraphSource, graph_runs, graph_source, load_atlas
 from msd_core.workspace.graphs.neighbourhoods import (
     DEFAULT_THRESHOLD,
@@ -16,10 +15,13 @@ from msd_core.workspace.graphs.neighbourhoods import (
     posts_behind,
 )
 from pages.widgets.blurring import blur_switch
+from pages.widgets.carrying import chosen_post
 from pages.widgets.choosers import choose_corpus, choose_run
 from pages.widgets.downloads import offer_file
 from pages.widgets.graph_panel import selected_ends, show_selection, show_structure
 from pages.widgets.graph_walk import SEARCH_KEY, Walk, current_walk
+from pages.widgets.heading import page_head
+from pages.widgets.links import link_to
 from pages.widgets.network.component import show_network
 from pages.widgets.notices import show_corpus_note, show_warning
 from pages.widgets.posts import show_posts
@@ -49,7 +51,7 @@ def choose_view(walk: Walk) -> tuple[View, Colouring]:
         help="How many words, and how many posts, an expanded node brings in.",
     )
     threshold = strength.slider(
-        "PPMI threshold",
+        "Word link strength (PPMI)",
         0.0,
         8.0,
         DEFAULT_THRESHOLD,
@@ -81,22 +83,19 @@ def describe_source(source: GraphSource, run: Run | None) -> str:
     )
 
 
-heading, corpora, chooser = st.columns([4, 3, 3], vertical_alignment="bottom")
-heading.title("Graph", anchor=False)
-with corpora:
+with page_head("Graph"):
     corpus = choose_corpus(workspace)
-with chooser:
-    run = choose_run(runs, "Graph run") if (runs := graph_runs(workspace, corpus)) else None
+    run = choose_run(runs, "Graph run", corpus) if (runs := graph_runs(workspace, corpus)) else None
+    blur_switch()
 source = graph_source(corpus, run)
 with st.spinner("Building the graph. This happens once for each corpus."):
     is_empty = not load_atlas(source).graph.post_word.nnz
 if is_empty:
     st.info("These posts share too few words to make a graph. Choose a larger corpus.", icon=":material/hub:")
-    if may(workspace, Action.MANAGE):
-        st.page_link("pages/data.py", label="Import one", icon=":material/database:")
+    link_to("data", "Import one")
     st.stop()
 
-walk = current_walk(workspace, source)
+walk = current_walk(workspace, source, chosen_post(corpus.id))
 view, colouring = choose_view(walk)
 network = load_neighbourhood(workspace, source, view)
 ends = selected_ends(network, walk)
@@ -104,12 +103,11 @@ ends = selected_ends(network, walk)
 picture, panel = st.columns([3, 1])
 with picture:
     drawing = neighbourhood_drawing(network, colouring, walk.title)
-    show_network(drawing, "graph_network", str(walk.picture), 540, " ".join(ends), walk.choose)
+    show_network(drawing, "graph_network", str(walk.picture), 420, " ".join(ends), walk.choose)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Start again", on_click=walk.show_figure, args=(workspace, walk.seed))
         st.button("Ten other posts", on_click=walk.show_figure, args=(workspace, walk.seed + 1))
         offer_file("Export GraphML", lambda: export_graphml(workspace, source, view), "graph.graphml", corpus)
-        blur_switch()
     st.caption(describe_source(source, run))
 with panel:
     if walk.note:
@@ -120,7 +118,7 @@ with panel:
         show_warning("The picture is full. Lower Neighbours, collapse a node or press Start here.")
     if network.graph["undrawn"]:
         show_warning(
-            f"The weakest {network.graph['undrawn']:,} word edges are left out. Raise the threshold."
+            f"The weakest {network.graph['undrawn']:,} word edges are left out. Raise the link strength."
         )
     show_selection(network, walk)
     show_structure(network, colouring == Colouring.CLUSTER)

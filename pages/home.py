@@ -16,6 +16,7 @@ from msd_core.workspace.graphs.mixing import graph_jobs
 from pages.widgets.links import link_to
 from pages.widgets.notices import show_jobs
 from pages.widgets.visitor import current_workspace
+from pages.widgets.warming import warm_pages
 from pages.widgets.wording import RESEARCH_TOOL
 
 FOLDER = ASSETS / "home"
@@ -44,8 +45,8 @@ def show_wait(jobs: Sequence[Job], coming: str, missing: str) -> None:
 
 
 def show_reading() -> None:
-    ending = ", and say where you disagree" if may(workspace, Action.GIVE_FEEDBACK) else ""
-    words = f"Find posts by kind of stress, see why each was flagged and how far to trust that{ending}."
+    ending = ", and agree or disagree" if may(workspace, Action.GIVE_FEEDBACK) else ""
+    words = f"Find posts by kind of stress, see why one was flagged and how far to trust that{ending}."
     with path("reading", "For clinicians", "Read the posts", words, ("browse", "Browse posts")):
         if runs:
             link_to("trends", "See rates over time")
@@ -72,7 +73,7 @@ def show_research() -> None:
         words = "Set models side by side, and check whether they detect stress or only identity."
         with path("research", "For researchers", "Weigh the models", words, ("compare", "Compare models")):
             link_to("audit", "Audit a model")
-            link_to("words", "See each class's words")
+            link_to("words", "See the typical words")
 
 
 def show_presenting() -> None:
@@ -80,7 +81,7 @@ def show_presenting() -> None:
     with path("presenting", "For presenters", "Show a graph model", words, ("lambda_mix", "Move λ live")):
         if any(run.has_graph for run in runs):
             link_to("graph", "Walk the graph")
-            link_to("explain", "Explain any text")
+            link_to("explain", "Explain one post")
         else:
             coming = "The slider appears as soon as a graph model has trained."
             show_wait(graph_jobs(workspace), coming, "The slider needs a graph model, and there is none yet.")
@@ -115,3 +116,4 @@ with st.container(horizontal=True, key="paths"):
 show_limits()
 with st.expander("Words used here", icon=":material/dictionary:"):
     st.html(FOLDER / "glossary.html")
+warm_pages(workspace)

@@ -1,9 +1,9 @@
 """Trends: the rate of stress over time or between groups, corrected for the model's errors."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from html import escape
-from typing import TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -16,17 +16,17 @@ from msd_core.store.records import Corpus, Run
 from msd_core.workspace.browsing.listing import runs_for
 from msd_core.workspace.contents.corpora import load_posts
 from msd_core.workspace.contents.dating import (
-    AmbiguousDatesError,
     date_columns,
     default_date_column,
-    post_dates,
 )
 from msd_core.workspace.trends.event_effects import ASSOCIATION, EventEffect, event_day, event_effect
 from msd_core.workspace.trends.grouping import ALL, COMMUNITY, FACTOR, MONTH, PERIODS, WEEK, grouping_choices
 from msd_core.workspace.trends.notes import merge_notes
 from msd_core.workspace.trends.rates import Trend, TrendOptions, factor_trends, trend
 from pages.widgets.choosers import choose_corpus, choose_run
+from pages.widgets.dates import ask_corpus_order, ask_order, day_first
 from pages.widgets.downloads import offer_download
+from pages.widgets.heading import page_head
 from pages.widgets.no_runs import stop_without_runs
 from pages.widgets.notices import show_corpus_note, show_problem, show_run_warnings, show_warning
 from pages.widgets.scoring_offer import stop_until_scored
@@ -35,9 +35,6 @@ from pages.widgets.visitor import current_workspace
 EVERY_FACTOR = "every_factor"
 TARGETS = {LABEL: "Minority stress", EVERY_FACTOR: "Every factor", **FACTORS}
 GROUPINGS = {MONTH: "Month", WEEK: "Week", COMMUNITY: "Community", ALL: "Whole corpus"}
-ORDERS = {True: "Day first", False: "Month first"}
-
-Read = TypeVar("Read")
 
 workspace = current_workspace()
 
@@ -47,41 +44,23 @@ def grouping_title(by: str) -> str:
     return GROUPINGS.get(by, by) if by == column else f"{column} (the column)"
 
 
-def ask_order(
-    read: Callable[[bool | None], Read], question: str, key: str
-) -> tuple[Read, bool | None] | None:
-    """What `read` gives and the order that it needed, or None until the user has said which."""
-    try:
-        return read(None), None
-    except AmbiguousDatesError as error:
-        label = question.format(error.example)
-        day_first = st.radio(label, ORDERS, None, ORDERS.__getitem__, key=key, horizontal=True)
-        return None if day_first is None else (read(day_first), day_first)
-
-
 def choose_dates(corpus: Corpus, options: TrendOptions) -> TrendOptions:
     columns = date_columns(corpus)
     column = default_date_column(corpus)
     if column is None or len(columns) > 1:
         column = st.selectbox("Date column", columns, width=320)
-    answer = ask_order(
-        lambda day_first: post_dates(corpus, column, day_first),
-        "This corpus has dates such as {}. Does the day or the month come first in them?",
-        f"date_order_{corpus.id}_{columns.index(column)}",
-    )
-    if answer is None:
+    if not ask_corpus_order(corpus, column):
         st.stop()
-    return replace(options, date_column=column, day_first=answer[1])
+    return replace(options, date_column=column, day_first=day_first(corpus, column))
 
 
 def read_event(typed: str) -> pd.Timestamp | None:
     question = "Which comes first in the event's date, {}?"
     try:
-        answer = ask_order(lambda day_first: event_day(typed, day_first), question, "event_order")
+        return ask_order(partial(event_day, typed), question, "event_order")
     except UserError as error:
         show_problem(str(error))
         return None
-    return answer[0] if answer else None
 
 
 def estimate_effect(run: Run, corpus: Corpus, day: pd.Timestamp, options: TrendOptions) -> EventEffect | None:
@@ -158,18 +137,15 @@ def show_every_factor(run: Run, corpus: Corpus, options: TrendOptions, day: pd.T
         show_table(pd.concat(tables, names=["factor"]).reset_index("factor"), corpus)
 
 
-st.title("Trends")
-left, right = st.columns(2)
-with left:
+head = page_head("Trends")
+with head:
     corpus = choose_corpus(workspace)
 if not (runs := runs_for(workspace, corpus)):
     stop_without_runs(workspace, "Trends need a trained model, and there is none yet.", "trending_up")
-with right:
+with head:
     run = choose_run(runs, corpus=corpus)
 show_corpus_note(corpus)
-show_run_warnings(run)
-if run.corpus.fictional and not corpus.fictional:
-    show_warning("This run learnt from fictional, model-labelled posts. Do not rely on it for real ones.")
+show_run_warnings(run, corpus)
 stop_until_scored(workspace, run, corpus)
 
 places = st.columns([3, 3, 3, 3], vertical_alignment="bottom")

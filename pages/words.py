@@ -24,6 +24,7 @@ from msd_core.workspace.browsing.vocabulary import (
 from pages.widgets.blurring import blur_switch, veiled
 from pages.widgets.choosers import choose_corpus, choose_run
 from pages.widgets.downloads import offer_download
+from pages.widgets.heading import page_head
 from pages.widgets.links import explain_link
 from pages.widgets.no_runs import stop_without_runs
 from pages.widgets.notices import show_corpus_note, show_run_warnings
@@ -87,7 +88,9 @@ def show_one(chosen: PostSet, distinctive: bool, common_words: bool, run: Run | 
 def show_contexts(chosen: PostSet, leaders: list[str], key: str, run: Run | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = "In context: click a bar, pick a word or type one"
-        typed = st.selectbox(label, leaders, key=key, accept_new_options=True, width=360)
+        typed = st.selectbox(
+            label, leaders, key=key, accept_new_options=True, width=360, persist_state="session"
+        )
         count, pager = st.empty(), st.container(width="content")
     if not (word := as_word(typed or "")):
         count.caption("Choose a single word.")
@@ -117,35 +120,50 @@ def show_all(sets: list[PostSet], distinctive: bool, common_words: bool) -> None
 
 
 st.html(ASSETS / "words.css")
-st.title("Words")
-first, second, third = st.columns([4, 3, 4], vertical_alignment="bottom")
-with first:
+head = page_head("Words")
+with head:
     corpus = choose_corpus(workspace)
 sources = [LABELS, FLAGS] if post_sets(corpus, None) else [FLAGS]
-source = second.segmented_control("Divide posts by", sources, default=sources[0], required=True)
+source = head.segmented_control(
+    "Divide posts by",
+    sources,
+    default=sources[0],
+    required=True,
+    key=f"words_source_{len(sources)}",
+    persist_state="session",
+)
 run = None
 if source == FLAGS:
     if not (runs := runs_for(workspace, corpus)):
         stop_without_runs(workspace, "Flags need a trained model, and there is none yet.", "abc")
-    with third:
+    with head:
         run = choose_run(runs, corpus=corpus)
-    show_run_warnings(run)
+    show_run_warnings(run, corpus)
     stop_until_scored(workspace, run, corpus)
 show_corpus_note(corpus)
 
 sets = post_sets(corpus, run)
 by_title = {chosen.title: chosen for chosen in sets}
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    title = st.selectbox("Posts", [*by_title, "All, side by side"], width=260)
+    title = st.selectbox(
+        "Posts", [*by_title, "All, side by side"], width=260, key="words_posts", persist_state="session"
+    )
     measure = st.segmented_control(
         "Words",
         [DISTINCTIVE, FREQUENT],
         default=DISTINCTIVE,
         required=True,
+        key="words_measure",
+        persist_state="session",
         help="Distinctive words turn up more in these posts than in the rest, allowing for chance (log-odds "
         "with a prior). Frequent words are simply the most used, as in the paper's clouds.",
     )
-    common_words = st.toggle("Include common words", help="Such as “the”, “I” and “was”.")
+    common_words = st.toggle(
+        "Include common words",
+        help="Such as “the”, “I” and “was”.",
+        key="words_common",
+        persist_state="session",
+    )
     blur_switch()
 
 if title in by_title:

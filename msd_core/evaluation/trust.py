@@ -54,16 +54,19 @@ class Outcomes:
     def right_share(self, prevalence: float | None = None) -> Estimate | None:
         """The share of flags that are right, where `prevalence` of posts show stress (by default, as here).
 
-        By Bayes's rule. The interval carries both rates' Jeffreys posteriors through it.
+        With one, by Bayes's rule, and the interval carries both rates' Jeffreys posteriors through it.
         """
         if not (self.stress and self.others and self.found + self.false_alarms):
             return None
-        prior = self.stress / self.posts if prevalence is None else prevalence
+        if prevalence is None:
+            flags = self.found + self.false_alarms
+            return Estimate(self.found / flags, *binomial_interval(self.found, flags))
         quantiles = (np.arange(100) + 0.5) / 100
         recalls = betaincinv(self.found + 0.5, self.stress - self.found + 0.5, quantiles)[:, None]
         alarms = betaincinv(self.false_alarms + 0.5, self.others - self.false_alarms + 0.5, quantiles)
-        low, high = np.quantile(prior * recalls / (prior * recalls + (1 - prior) * alarms), [0.025, 0.975])
-        right, wrong = prior * self.found / self.stress, (1 - prior) * self.false_alarms / self.others
+        odds = prevalence / (1 - prevalence)
+        low, high = np.quantile(odds * recalls / (odds * recalls + alarms), [0.025, 0.975])
+        right, wrong = odds * self.found / self.stress, self.false_alarms / self.others
         value = right / (right + wrong)
         return Estimate(value, min(float(low), value), max(float(high), value))
 

@@ -60,6 +60,8 @@ class Finder:
         )
         # "Anti-gay" mentions an identity, and "bi-weekly" does not.
         self._pattern = re.compile(rf"(?<![^\W_])(?:{either})(?!-?[^\W_])", re.I)
+        # Arrow's engine is many times faster but cannot look around, so it only rules texts out.
+        self._sieve = f"(?i)(?:^|[^a-z0-9])(?:{either})(?:[^a-z0-9]|$)"
 
     def find(self, text: str) -> list[Mention]:
         found: list[Mention] = []
@@ -77,10 +79,13 @@ class Finder:
 
     def identities(self, texts: pd.Series) -> pd.DataFrame:
         """A column for each identity, in the list's order, true for the texts that mention it."""
-        found = [{term.identity for each in self.find(text) for term in each.terms} for text in texts]
+        likely = texts[texts.astype("str").str.contains(self._sieve)]
+        found = [
+            {term.identity for each in self.find(text) for term in each.terms} for text in likely.tolist()
+        ]
         names = dict.fromkeys(term.identity for term in self._terms)
         marks = {name: [name in mentioned for mentioned in found] for name in names}
-        return pd.DataFrame(marks, texts.index, dtype=bool)
+        return pd.DataFrame(marks, likely.index, dtype=bool).reindex(texts.index, fill_value=False)
 
 
 def swap(text: str, mentions: Iterable[Mention], term: Term) -> str:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msd_core.evaluation.bands import Band
+from msd_core.evaluation.proportions import Share
 from msd_core.evaluation.trust import Estimate, Outcomes
 from msd_core.figures.style import BROKEN, FIXED, NEUTRAL
 
@@ -15,10 +17,31 @@ def in_hundred(share: float) -> int:
 
 def trust_arrays(outcomes: Outcomes, prevalence: float | None) -> str:
     """Styled by `ICON_STYLES`. With no `prevalence`, stress is as common as in the test posts."""
-    return (
-        f'<div class="msd-arrays" style="--right:{FIXED};--wrong:{BROKEN};--neither:{NEUTRAL}">'
-        f"{_flags(outcomes, prevalence)}{_misses(outcomes)}</div>"
+    return _row(_flags(outcomes, prevalence) + _misses(outcomes))
+
+
+def call_array(band: Band, flagged: bool, stress: Share) -> str:
+    """How a post's call has fared: `stress` counts the test posts with that call. Styled by `ICON_STYLES`."""
+    call = f"“{band.lower()}”"
+    if stress.value is None:
+        few = f"Too few test posts were called {call} ({stress.whole:,}) to say how often that is right."
+        return _row(f'<p class="msd-array">{few}</p>')
+    showing = in_hundred(stress.value)
+    kinds = [(showing, "minority stress"), (100 - showing, "no minority stress")]
+    return _row(
+        _array(
+            f"This post is called {call}. Of 100 such posts, about {showing} "
+            f"{'shows' if showing == 1 else 'show'} minority stress",
+            dict(zip(("dot", "cross"), kinds if flagged else kinds[::-1], strict=True)),
+            f"{_range(Estimate(stress.value, *stress.interval))}. In the test posts, {stress.part:,} of "
+            f"{stress.whole:,} did. The crosses go against the model's answer for this post.",
+        )
     )
+
+
+def _row(arrays: str) -> str:
+    colours = f"--right:{FIXED};--wrong:{BROKEN};--neither:{NEUTRAL}"
+    return f'<div class="msd-arrays" style="{colours}">{arrays}</div>'
 
 
 def _flags(outcomes: Outcomes, prevalence: float | None) -> str:

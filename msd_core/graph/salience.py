@@ -1,9 +1,7 @@
 """Which words mark a set of posts: the most used, and the most distinctive."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -11,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from msd_core.graph.lean import log_odds
-from msd_core.graph.words import words
+from msd_core.graph.numbering import number_words
 
 # A word of one or two posts says nothing about a class, and may be someone's name.
 LEAST_POSTS = 3
@@ -29,16 +27,9 @@ class WordCounts:
         return self.uses.indices[span].astype(np.intp)
 
 
-def count_words(texts: Iterable[str]) -> WordCounts:
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    posts = [np.fromiter(map(numbers.__getitem__, words(text)), np.int32) for text in texts]
-    ends = np.cumsum([0, *map(len, posts)])
-    tokens = np.concatenate([np.empty(0, np.int32), *posts])
-    uses = sparse.csr_array(
-        (np.ones(len(tokens), np.int32), tokens, ends), (len(posts), len(numbers))
-    ).tocsc()
-    uses.sum_duplicates()
-    return WordCounts(pd.Index(list(numbers), dtype="str"), uses)
+def count_words(texts: Sequence[str]) -> WordCounts:
+    numbered = number_words(texts)
+    return WordCounts(numbered.terms.astype("str"), numbered.counts().tocsc())
 
 
 def word_table(

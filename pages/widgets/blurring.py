@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from pages.widgets.scripts import run_script
+
 _KEY, _COOKIE = "blur_posts", "msd_blur"
 
 
@@ -32,5 +34,4 @@ def blur_switch() -> None:
     )
     if _KEY in st.session_state:
         cookie = f"{_COOKIE}={int(is_blurred())}; path=/; max-age=31536000; samesite=strict"
-        with st.container(key="blur_cookie"):
-            st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+        run_script("blur", f'document.cookie = "{cookie}"')

@@ -1,6 +1,7 @@
 """The search box and filters above a list of posts. A researcher's are folded away."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
 from typing import TypeVar
 
@@ -12,7 +13,8 @@ from msd_core.schema import FACTORS, LABEL
 from msd_core.store.records import Corpus
 from msd_core.workspace.browsing import listing as browsing
 from msd_core.workspace.browsing.listing import Filters, Label, Mark, Order, Outcome
-from msd_core.workspace.contents.dating import AmbiguousDatesError, post_dates
+from msd_core.workspace.contents.dating import AmbiguousDatesError, default_date_column, post_dates
+from pages.widgets.dates import ask_corpus_order, day_first
 
 Value = TypeVar("Value")
 
@@ -24,11 +26,10 @@ _CALLS = (Band.LIKELY, Band.UNCERTAIN, Band.UNLIKELY)
 
 def with_dates(posts: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     """Add `date`, if the corpus has dates and it is known which way round they are written."""
-    try:
-        dates = post_dates(corpus, day_first=st.session_state.get(f"browse_day_first_{corpus.id}"))
-    except AmbiguousDatesError:
-        return posts
-    return posts if dates is None else posts.assign(date=dates)
+    if column := default_date_column(corpus):
+        with suppress(AmbiguousDatesError):
+            return posts.assign(date=post_dates(corpus, column, day_first(corpus, column)))
+    return posts
 
 
 def choose_filters(posts: pd.DataFrame, corpus: Corpus, marks: list[Mark]) -> Filters:
@@ -118,23 +119,10 @@ def filter_words(filters: Filters) -> list[str]:
 
 
 def _choose_days(posts: pd.DataFrame, corpus: Corpus) -> tuple[date | None, date | None]:
-    try:
-        if post_dates(corpus) is None:
-            return None, None
-        example = None
-    except AmbiguousDatesError as error:
-        example = error.example
+    if not (column := default_date_column(corpus)):
+        return None, None
     with st.popover("Dates", icon=":material/calendar_month:", key="date_filters"):
-        if example:
-            st.text(f"In a date such as {example}, either number could be the month.")
-            st.radio(
-                "Which comes first?",
-                (True, False),
-                index=None,
-                format_func=lambda day_first: "The day" if day_first else "The month",
-                key=f"browse_day_first_{corpus.id}",
-                persist_state="session",
-            )
+        ask_corpus_order(corpus, column)
         if "date" not in posts or posts["date"].isna().all():
             return None, None
         first, last = posts["date"].min().date(), posts["date"].max().date()

@@ -6,7 +6,7 @@ import streamlit as st
 
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.graphs.building import GraphSource
-from msd_core.workspace.graphs.neighbourhoods import opening_nodes
+from msd_core.workspace.graphs.neighbourhoods import nodes_around, opening_nodes
 from msd_core.workspace.graphs.searching import search_graph
 
 SEARCH_KEY = "graph_search"
@@ -15,6 +15,7 @@ SEARCH_KEY = "graph_search"
 @dataclass
 class Walk:
     source: GraphSource
+    post: int | None  # The row that was open on other pages when it began.
     opened: tuple[str, ...] = ()
     selected: str | None = None  # A node's id, or an edge's: those of its two ends, with a space between.
     title: str = ""
@@ -54,12 +55,17 @@ class Walk:
         self.opened, self.selected = tuple(other for other in self.opened if other != node), None
 
 
-def current_walk(workspace: Workspace, source: GraphSource) -> Walk:
-    """This session's walk. Another graph starts again, on the paper's figure 5."""
+def current_walk(workspace: Workspace, source: GraphSource, post: int | None) -> Walk:
+    """This session's walk. Another graph or `post` starts it again: there, or on the paper's figure 5."""
     last = st.session_state.get("graph_walk")
-    if last is not None and last.source == source:
+    if last is not None and last.source == source and post in (None, last.post):
         return last
-    walk = Walk(source, picture=last.picture if last else 0)
-    walk.show_figure(workspace, seed=0)
+    walk = Walk(source, post, picture=last.picture if last else 0)
+    if post is not None and (nodes := nodes_around(workspace, source, post)):
+        st.session_state[SEARCH_KEY] = ""
+        walk.start(nodes, "Around the post that you opened")
+        walk.selected = nodes[0]
+    else:
+        walk.show_figure(workspace, seed=0)
     st.session_state["graph_walk"] = walk
     return walk

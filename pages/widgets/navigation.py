@@ -56,6 +56,10 @@ def pages_for(workspace: Workspace) -> dict[str, list[Page]]:
     return {group: [_page(entry, entry.needs in allowed) for entry in _GROUPS[group]] for group in _GROUPS}
 
 
+def script_of(page: Page) -> str:
+    return next(entry.script for entry in ENTRIES.values() if entry.title == page.title)
+
+
 def _page(entry: Entry, allowed: bool) -> Page:
     return st.Page(
         f"pages/{entry.script}.py",

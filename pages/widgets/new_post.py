@@ -12,7 +12,7 @@ from msd_core.workspace.browsing.trusting import is_calibrated
 from msd_core.workspace.explaining.resembling import similar_posts
 from pages.widgets.cards import markup
 from pages.widgets.notices import show_problem
-from pages.widgets.post_markup import Post, marked
+from pages.widgets.post_markup import Post, marked, verdict
 from pages.widgets.wording import SKIP_REASONS
 
 _ANSWER = "new_post_answer"
@@ -56,5 +56,5 @@ def score_new_post(workspace: Workspace, run: Run, cutoff: float | None) -> None
 
 def _foot(workspace: Workspace, run: Run, post: Post) -> str:
     similar = markup.similar_list(similar_posts(workspace, run, post["text"]))
-    verdict = markup.verdict(post)
-    return f'<footer class="msd-controls">{verdict}</footer><div class="msd-similar">{similar}</div>'
+    flag = verdict(post["flagged"])
+    return f'<footer class="msd-controls">{flag}</footer><div class="msd-similar">{similar}</div>'

@@ -22,9 +22,12 @@ def show_corpus_note(corpus: Corpus) -> None:
         )
 
 
-def show_run_warnings(run: Run) -> None:
+def show_run_warnings(run: Run, corpus: Corpus | None = None) -> None:
+    """`corpus` is what the run is applied to."""
     if run.facts.collapsed:
         show_warning(f"{run.name}: {COLLAPSED}")
+    if corpus and run.corpus.fictional and not corpus.fictional:
+        show_warning("This run learnt from fictional, model-labelled posts. Do not rely on it for real ones.")
 
 
 def show_warning(message: str) -> None:

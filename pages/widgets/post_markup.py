@@ -10,6 +10,7 @@ import pandas as pd
 from msd_core.corpus.sentences import Span
 from msd_core.schema import FACTORS, LABEL, SPLITS
 from pages.widgets.blurring import veiled
+from pages.widgets.wording import chance_words, flag_words
 
 Post = Mapping[Hashable, Any]
 
@@ -20,6 +21,15 @@ def has(post: Post, name: str) -> bool:
 
 def tag(text: str, kind: str = "") -> str:
     return f'<span class="msd-tag {kind}">{escape(text)}</span>'
+
+
+def verdict(flagged: bool) -> str:
+    return f'<span class="msd-verdict">{flag_words(flagged)}</span>'
+
+
+def chance_bar(chance: float, calibrated: bool, of: str) -> str:
+    bar = f'<span class="msd-bar"><span style="width:{chance:.1%}"></span></span>'
+    return f"{bar}<span>{escape(chance_words(chance, calibrated, of))}</span>"
 
 
 def marked(text: str, highlight: str = "", sentence: Span | None = None) -> str:

@@ -14,6 +14,7 @@ from pages.widgets.links import explain_link
 from pages.widgets.paging import current_page, next_button, page_numbers, was_turned
 from pages.widgets.post_markup import (
     Post,
+    chance_bar,
     facts,
     has,
     label_tags,
@@ -22,9 +23,10 @@ from pages.widgets.post_markup import (
     post_text,
     tag,
     trained_tag,
+    verdict,
 )
 from pages.widgets.visitor import current_workspace
-from pages.widgets.wording import chance_words, why_no_answer
+from pages.widgets.wording import why_no_answer
 
 _turns = count()
 
@@ -60,14 +62,11 @@ def _verdict(post: Post, calibrated: bool) -> str:
     """Whether a post is flagged, and its probability, as far as `post` says."""
     parts = []
     if has(post, "flagged"):
-        words = "Flagged by the model" if post["flagged"] else "Not flagged"
-        parts.append(f'<span class="msd-verdict">{words}</span>')
+        parts.append(verdict(post["flagged"]))
     elif has(post, "status") and post["status"] != OK:
         parts.append(f'<span class="msd-verdict">{escape(why_no_answer(post["status"]))}</span>')
     if has(post, "probability"):
-        chance = post["probability"]
-        parts.append(f'<span class="msd-bar"><span style="width:{chance:.1%}"></span></span>')
-        parts.append(f"<span>{escape(chance_words(chance, calibrated, 'minority stress'))}</span>")
+        parts.append(chance_bar(post["probability"], calibrated, "minority stress"))
     return "".join(parts) + trained_tag(post)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from msd_core.evaluation.bands import BAND_MEANINGS, Band
+from msd_core.evaluation.trust import Outcomes
 from msd_core.figures.icons import ICON_STYLES, in_hundred, trust_arrays
 from msd_core.schema import FACTORS
 from msd_core.store.records import Corpus, Run
@@ -18,6 +19,7 @@ from msd_core.workspace.browsing.trusting import (
     outcomes_at,
     promise_misses,
 )
+from pages.widgets.links import link_to
 from pages.widgets.shares import show_shares
 from pages.widgets.wording import percent
 
@@ -68,6 +70,11 @@ def caveats(corpus: Corpus, run: Run) -> list[str]:
     return [*said, "“Right” means agreeing with the corpus's labels, which can be wrong too."]
 
 
+def factor_record(workspace: Workspace, run: Run, factor: str) -> str:
+    """In Markdown."""
+    return _record_words(factor, factor_outcomes(workspace, run)[factor])
+
+
 def show_trust(workspace: Workspace, corpus: Corpus, run: Run, reading: Reading) -> None:
     setting = current_setting(workspace, run)
     outcomes = outcomes_at(workspace, run, setting.cutoff)
@@ -99,16 +106,21 @@ def show_trust(workspace: Workspace, corpus: Corpus, run: Run, reading: Reading)
         st.caption(
             "The rarer it is, the more of the flags are false alarms. The cards' chances do not change."
         )
-        st.page_link(
-            "pages/model_card.py",
-            label="Read the model card: its data, whom it fails, and its limits",
-            icon=":material/badge:",
-            query_params={"corpus": str(run.corpus.id), "run": str(run.id)},
+        link_to(
+            "model_card", "Read the model card: its data, whom it fails, and its limits", {"run": str(run.id)}
         )
     with right:
         _choose_cutoff(run, setting)
     with st.expander("What the calls mean, and the statistics"):
         _show_statistics(workspace, run, reading, setting)
+
+
+def _record_words(factor: str, counts: Outcomes) -> str:
+    return (
+        f"**{FACTORS[factor]}** is right in {counts.found:,} of the {counts.found + counts.false_alarms:,} "
+        f"test posts where this run names it, and is missed in {counts.missed:,} of the {counts.stress:,} "
+        "that have it."
+    )
 
 
 def _choose_cutoff(run: Run, setting: Setting) -> None:
@@ -149,15 +161,7 @@ def _show_statistics(workspace: Workspace, run: Run, reading: Reading, setting: 
         )
     st.markdown("The pictures show precision and the miss rate (1 − recall), each with its 95% interval.")
     if factors := factor_outcomes(workspace, run):
-        st.markdown(
-            "Each factor has a record of its own in the test posts:\n"
-            + "\n".join(
-                f"- **{FACTORS[factor]}.** Right in {counts.found:,} of the "
-                f"{counts.found + counts.false_alarms:,} posts where it is named, "
-                f"and missed in {counts.missed:,} of the {counts.stress:,} that have it."
-                for factor, counts in factors.items()
-            )
-        )
+        st.markdown("\n".join(f"- {_record_words(factor, counts)}" for factor, counts in factors.items()))
     rates = rates_of(readable_posts(workspace, reading, setting.cutoff)) if reading.run else None
     if rates and rates.posts:
         counts = rates.metrics.confusion

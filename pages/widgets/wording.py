@@ -68,6 +68,10 @@ def percent(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
+def flag_words(flagged: bool) -> str:
+    return "Flagged by the model" if flagged else "Not flagged"
+
+
 def chance_words(chance: float, calibrated: bool, of: str = "") -> str:
     """Only a calibrated score is called a chance."""
     if calibrated:

@@ -16,6 +16,16 @@ def press(tab, name, within=None):
     tab.wait()
 
 
+def follow(tab, name):
+    tab.page.get_by_test_id("stMain").get_by_role("link", name=name).first.click()
+    tab.wait()
+
+
+def open_view(tab, name):
+    tab.page.get_by_role("tab", name=name).click()
+    tab.wait()
+
+
 def enter(tab, label, text):
     field = tab.page.get_by_label(label, exact=True)
     field.fill(text)

@@ -111,7 +111,7 @@ def test_trust_follows_the_reader_into_the_list_and_onto_one_printed_page(dashbo
     choose(tab, "Community", "north")
     assert listed_texts(tab) == [ODD_POSTS["spanish"]]
     press(tab, "Dates")
-    page.get_by_text("The day", exact=True).click()
+    page.get_by_text("Day first", exact=True).click()
     expect(page.locator(".msd-where")).to_contain_text("9 Mar 2024")
     press(tab, "Dates")
 
@@ -191,6 +191,7 @@ def test_the_blur_holds_over_a_reload_and_on_other_pages(dashboard, clinic, open
         expect(texts.nth(number)).to_have_css("filter", expected)
 
     tab.goto(path(clinic.run, "compare"))
+    page.get_by_role("tab", name="Right and wrong").click()
     page.get_by_role("button", name=re.compile(r"^[1-9]\d* found")).first.click()
     expect(texts.first).to_have_css("filter", blur)
     expect(page.locator(".msd-text")).to_have_count(page.locator(".msd-veil .msd-text").count())

@@ -16,7 +16,7 @@ from msd_core.workspace.modelling.scoring import predict_texts
 from msd_core.workspace.modelling.training import TrainingRequest, train
 from msd_core.workspace.prompting.outside_runs import import_answers
 from pages.widgets.wording import percent
-from tests.browser.acting import choose, enter, press
+from tests.browser.acting import choose, enter, open_view, press
 from tests.tiny import tiny_backbone, toy_posts
 
 NAME = "![](//outside.invalid/e) <script>alert(1)</script>"
@@ -50,11 +50,6 @@ def link(run, more=""):
     return f"explain?corpus={run.corpus.id}&run={run.id}&post=0{more}"
 
 
-def open_view(tab, name):
-    tab.page.get_by_role("tab", name=name).click()
-    tab.wait()
-
-
 def click(tab, text):
     tab.page.get_by_text(text, exact=True).click()
     tab.wait()
@@ -70,7 +65,7 @@ def drawn(tab, name):
 def test_with_no_run_it_says_so_and_offers_a_viewer_no_training(dashboard, workspace, open_tab):
     page = open_tab(dashboard.for_member(add_person(workspace, "reader-e", "viewer", [])), "explain").page
     expect(page.get_by_text("There is no run to explain yet")).to_be_visible()
-    expect(page.get_by_text("Train a model")).to_have_count(0)
+    expect(page.get_by_text("Go to Train")).to_have_count(0)
 
 
 def test_two_runs_are_highlighted_checked_and_edited(dashboard, workspace, corpus, neural, linear, open_tab):
@@ -85,10 +80,10 @@ def test_two_runs_are_highlighted_checked_and_edited(dashboard, workspace, corpu
         scores = words.evaluate_all("words => words.map(word => Number(word.title))")
         assert scores == pytest.approx(expected["score"].tolist(), abs=1e-3)
 
-    choose(tab, "Explain", "Concealment")
+    choose(tab, "What to explain", "Concealment")
     expect(page.get_by_text("chance of concealment")).to_have_count(2)
-    choose(tab, "Explain", "Stress")
-    open_view(tab, "Can it be trusted")
+    choose(tab, "What to explain", "Stress")
+    open_view(tab, "How far can I trust this?")
     expect(page.get_by_text("The completeness error is")).to_have_count(2)
     expect(page.get_by_text("A random fifth moves it")).to_have_count(2)
 
@@ -181,6 +176,6 @@ def test_a_run_with_no_model_shows_its_reason(dashboard, workspace, corpus, open
     answers = Source("answers.csv", f"id,answer,reason\np0,yes,{NAME}\np1,no,\n".encode())
     tab = open_tab(dashboard, link(import_answers(workspace, corpus, answers)))
     expect(tab.page.locator(".msd-quote")).to_contain_text("<script>alert(1)</script>")
-    expect(tab.page.get_by_text("Flagged by the model")).to_be_visible()
-    open_view(tab, "Can it be trusted")
+    expect(tab.page.locator(".msd-explained").get_by_text("Flagged by the model")).to_be_visible()
+    open_view(tab, "How far can I trust this?")
     expect(tab.page.get_by_text("no model on this machine")).to_be_visible()

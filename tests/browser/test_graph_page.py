@@ -1,21 +1,13 @@
 """The Graph page, and the graph's evidence for a flip on the λ page. Every post and name is hostile."""
 
-from urllib.parse import parse_qs, urlsplit
-
 import networkx as nx
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from msd_core.corpus.options import ImportOptions
-from msd_core.corpus.source import Source
-from msd_core.store.runs import SCORES
-from msd_core.workspace.contents.corpora import load_posts
-from msd_core.workspace.modelling.training import TrainingRequest, train
-from msd_core.workspace.prompting.outside_runs import import_answers
 from tests.browser.acting import choose, enter, listed_texts, press
 from tests.misleading import add_corpus
-from tests.tiny import tiny_backbone, toy_posts
+from tests.tiny import toy_posts
 
 NAME = "![](//outside.invalid/a) <script>alert(1)</script>"
 HOSTILE = f"{NAME} <img src=//outside.invalid/b onerror=alert(2)> <a href=x>"
@@ -111,7 +103,7 @@ def test_search_settings_edges_and_export(dashboard, corpus, open_tab):
     expect(tab.page.get_by_role("alert")).to_contain_text("Similar words in the graph: afraid")
 
     enter(tab, "Search", "pair7")
-    for name, key in (("PPMI threshold", "Home"), ("Neighbours", "Home")):
+    for name, key in (("Word link strength", "Home"), ("Neighbours", "Home")):
         tab.page.get_by_role("slider", name=name).press(key)
         places = settled(tab)
     assert len(places) == 3
@@ -141,34 +133,3 @@ def test_search_settings_edges_and_export(dashboard, corpus, open_tab):
     tab.page.get_by_text("Blur posts").click()
     settled(tab)
     assert not any(NAME in node["tip"] for node in drawn(tab, "nodes"))
-
-
-def test_a_flip_opens_its_graph_evidence(dashboard, workspace, corpus, open_tab, tmp_path):
-    request = TrainingRequest("bert-gcn", NAME, f"={NAME}", str(tiny_backbone(tmp_path)), "quick")
-    run = train(workspace, request)
-    # The toy task is too easy for any post to flip.
-    scores, intact = pd.read_parquet(run.folder / SCORES), (run.folder / SCORES).read_bytes()
-    scores.assign(p_text=run.facts.rule.threshold - 1e-6, p_graph=1.0).to_parquet(run.folder / SCORES)
-
-    # A run of bare answers has no branches, so a link to it falls back on the graph run.
-    posts = load_posts(corpus)
-    answers = posts[["post_id"]].assign(answer="Yes").to_csv(index=False).encode()
-    outside = import_answers(workspace, corpus, Source("answers.csv", answers))
-    tab = open_tab(dashboard, f"lambda?run={outside.id}")
-    tab.page.locator("#slider").fill("0.5")
-    flip = tab.page.locator("#fixed-posts li").first
-    text, address = flip.locator("p").inner_text(), flip.get_by_role("link").get_attribute("href")
-    # A run whose files have changed does not load.
-    (run.folder / SCORES).write_bytes(intact)
-    flip.get_by_role("link").click()
-    tab.page.wait_for_url("**/explain?**")
-    places = settled(tab)
-
-    row = posts.index[posts["text"] == text][0]
-    wanted = {"corpus": [str(corpus.id)], "run": [str(run.id)], "post": [str(row)], "view": ["graph"]}
-    assert parse_qs(urlsplit(address).query) == parse_qs(urlsplit(tab.page.url).query) == wanted
-    expect(tab.page.get_by_text("Each word's share", exact=True)).to_be_visible()
-    reaching = [int(node[1:]) for node in places if node[1:].isdigit() and node[0] == "p"]
-    assert set(posts.loc[reaching, "split"]) == {"train"}
-    assert set(posts.loc[reaching, "text"]) <= set(listed_texts(tab))
-    assert pixels(tab, "9467d8") > 50

@@ -33,7 +33,9 @@ def test_the_promise_is_kept_in_95_samples_of_100():
 
 def test_flags_are_right_as_bayes_rule_says():
     outcomes = Outcomes(90, 10, 0, 9, 91, 0)
-    assert outcomes.right_share().value == pytest.approx(90 / 99)
+    as_here = outcomes.right_share()
+    assert as_here.value == pytest.approx(90 / 99)
+    assert (as_here.low, as_here.high) == pytest.approx(binomtest(90, 99).proportion_ci())
     rare = outcomes.right_share(0.01)
     assert rare.value == pytest.approx(9 / (9 + 89.1))
     assert 0.04 < rare.low < rare.value < rare.high < 0.2

@@ -46,6 +46,15 @@ def test_a_swap_keeps_the_grammar(text, word, expected):
     assert swapped(text, word) == expected
 
 
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from([*BY_WORD, "I'm", "-", "_", "é", " ", "\n", "’", "GAYS", "2"]), max_size=5))
+def test_the_sieve_loses_no_mention(pieces):
+    texts = pd.Series(["".join(pieces), " ".join(pieces)])
+    for text, (_, marks) in zip(texts, FINDER.identities(texts).iterrows(), strict=True):
+        found = {term.identity for mention in FINDER.find(text) for term in mention.terms}
+        assert set(marks.index[marks]) == found
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -166,7 +166,7 @@ def test_a_graph_run_has_its_text_branch_explained_and_its_shares_beside_it(work
     assert found.attribution.output == pytest.approx(logit(predicted["p_text"]), abs=0.1)
     shares, scores = (
         word_shares(run, pd.DataFrame({"text": [TEXT]})).words["label"],
-        graph_scores(subject, found),
+        graph_scores(run, subject, "label"),
     )
     assert scores.sum() == pytest.approx(shares.sum())
     assert scores[[4, 5]] == pytest.approx([shares["afraid"] / 2] * 2)

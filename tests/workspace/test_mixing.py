@@ -39,7 +39,7 @@ def graph_run(workspace, folder, rule, recipe="tuned"):
 )
 def test_the_choice_is_explained(workspace, tmp_path, recipe, threshold, lambda_, words):
     run = graph_run(workspace, tmp_path, Rule(threshold=threshold, lambda_=lambda_), recipe)
-    explanation = explain_choice(workspace, run)
+    explanation = explain_choice(run, load_branches(workspace, run, "validation").curve)
     assert words in explanation
     assert ("peaks" in explanation) == (recipe == "tuned" and lambda_ == 0.2)
 

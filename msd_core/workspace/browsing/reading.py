@@ -15,7 +15,7 @@ from msd_core.workspace.access.blinding import check_text, visible
 from msd_core.workspace.access.people import acting_as
 from msd_core.workspace.access.permissions import Action, may, require
 from msd_core.workspace.browsing.feedback import objections, own_feedback
-from msd_core.workspace.contents.judging import cannot_judge_corpus, withhold
+from msd_core.workspace.contents.judging import cannot_judge, cannot_judge_corpus, withhold
 from msd_core.workspace.contents.predictions import has_scored, load_predictions, prediction_table
 from msd_core.workspace.contents.runs import list_runs
 from msd_core.workspace.modelling.scoring import predict_typed
@@ -56,6 +56,17 @@ def readable_posts(workspace: Workspace, reading: Reading, cutoff: float | None 
 def _banded(workspace: Workspace, run: Run, corpus: Corpus, cutoff: float | None) -> pd.DataFrame:
     judged = withhold(load_predictions(workspace, run, corpus), run, cannot_judge_corpus(run, corpus))
     return with_bands(at_cutoff(judged, cutoff))
+
+
+def read_stored(
+    workspace: Workspace, reading: Reading, row: int, cutoff: float | None = None
+) -> pd.DataFrame:
+    """One row of `readable_posts`, or none, without the work of judging the whole corpus."""
+    corpus, run = reading.corpus, reading.run
+    require(workspace, Action.READ, corpus)
+    posts = load_predictions(workspace, run, corpus) if run else load_posts(corpus)
+    post = visible(workspace, posts[posts.index == row])
+    return with_bands(at_cutoff(withhold(post, run, cannot_judge(run, post)), cutoff)) if run else post
 
 
 def read_typed(workspace: Workspace, run: Run, text: str, cutoff: float | None = None) -> pd.DataFrame:

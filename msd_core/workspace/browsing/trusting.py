@@ -5,8 +5,9 @@ from functools import lru_cache
 
 import pandas as pd
 
-from msd_core.evaluation.bands import at_cutoff, with_bands
+from msd_core.evaluation.bands import Band, at_cutoff, with_bands
 from msd_core.evaluation.predictions import column
+from msd_core.evaluation.proportions import Share, share_of
 from msd_core.evaluation.trust import Outcomes, count_outcomes, cutoff_for_misses, posts_needed
 from msd_core.schema import LABEL, NOT_SCORED, TEST, VALIDATION
 from msd_core.store.records import Run
@@ -32,6 +33,13 @@ def outcomes_at(workspace: Workspace, run: Run, cutoff: float | None) -> Outcome
     """On the run's own test posts, at a calibrated chance or, with None, at its own threshold."""
     posts = at_cutoff(_held_out(workspace, run, TEST), cutoff)
     return count_outcomes(posts[LABEL], posts["flagged"])
+
+
+def band_record(workspace: Workspace, run: Run, band: Band, cutoff: float | None) -> Share:
+    """Of the test posts that get this call, those that are labelled stress."""
+    posts = with_bands(at_cutoff(_held_out(workspace, run, TEST), cutoff))
+    alike = posts[posts["band"] == band]
+    return share_of(alike[LABEL] == 1, alike["group"])
 
 
 def factor_outcomes(workspace: Workspace, run: Run) -> dict[str, Outcomes]:

@@ -133,7 +133,7 @@ def _sides(workspace: Workspace, chosen: PostSet) -> tuple[pd.Series, pd.Series]
 
 @lru_cache(maxsize=3)
 def _counts(corpus: Corpus) -> WordCounts:
-    return count_words(map(_blanked, load_posts(corpus)["text"].tolist()))
+    return count_words(load_posts(corpus)["text"].str.replace(_PLACEHOLDER.pattern, " ", regex=True).tolist())
 
 
 def _blanked(text: str) -> str:

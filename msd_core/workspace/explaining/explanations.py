@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from msd_core.evaluation.predictions import column
 from msd_core.explain.attention import Attention, read_attention
 from msd_core.explain.attribution import Attribution, Report, exact_contributions, occlusion, spread_terms
 from msd_core.explain.faithfulness import FEWEST_WORDS, SHARES, Deletion, delete_words
+from msd_core.explain.graph_evidence import GraphShares
 from msd_core.explain.words import Words, split_words
 from msd_core.models.catalogue import BASELINES
 from msd_core.models.interface import Floats
@@ -120,8 +121,9 @@ def attribute(run: Run, words: Words, target: str, report: Report) -> Attributio
     if is_neural(run):
         from msd_core.explain.gradients import WordPath, integrated_gradients
 
-        path = WordPath(partial(_turn, run), words, number)
-        return integrated_gradients(path, baseline_embedding(run, target), report)
+        teacher = _teacher_answers(run, words)
+        path = WordPath(partial(_turn, run, teacher), words, number)
+        return integrated_gradients(path, baseline_embedding(run, target, teacher), report)
     if run.blueprint:
         with _turn(run) as classifier:
             if linear := classifier.term_contributions(words.prepared, number):
@@ -135,7 +137,7 @@ def attribute(run: Run, words: Words, target: str, report: Report) -> Attributio
 
 
 @lru_cache(maxsize=64)
-def baseline_embedding(run: Run, target: str) -> Any:
+def baseline_embedding(run: Run, target: str, teacher: bool = False) -> Any:
     """What stands in for an absent word in a neural run. It is found on the run's training posts."""
     from msd_core.explain.gradients import neutral_baseline
 
@@ -148,18 +150,19 @@ def baseline_embedding(run: Run, target: str) -> Any:
     negatives, positives = (texts.iloc[:: len(texts) // _BASELINE_POSTS + 1].tolist() for texts in classes)
     typical = sorted(negatives + positives, key=len)[(len(negatives) + len(positives)) // 2]
     frame = split_words(typical, redact=False)
-    return neutral_baseline(partial(_turn, run), negatives, positives, frame, run.targets.index(target))
+    turn = partial(_turn, run, teacher)
+    return neutral_baseline(turn, negatives, positives, frame, run.targets.index(target))
 
 
-def graph_scores(subject: Subject, explanation: Explanation) -> Floats | None:
-    """Each word's exact share of the graph branch. None where no graph has learnt the target."""
-    run = explanation.run
-    if not run.has_graph:
+def graph_shares(run: Run, subject: Subject) -> GraphShares:
+    return subject.once(("graph", run), lambda: word_shares(run, subject.frame))
+
+
+def graph_scores(run: Run, subject: Subject, target: str) -> Floats | None:
+    """For each of `words_of`, its exact share of the graph branch. None where no graph learnt the target."""
+    if not run.has_graph or target not in (shares := graph_shares(run, subject)).learnt:
         return None
-    shares = subject.once(("graph", run), lambda: word_shares(run, subject.frame))
-    if explanation.target not in shares.learnt:
-        return None
-    return spread_terms(explanation.words, shares.words[explanation.target])
+    return spread_terms(words_of(run, subject), shares.words[target])
 
 
 def check_deletion(
@@ -191,15 +194,24 @@ def attention_for(run: Run, subject: Subject, window: int = 0) -> Attention | No
     """None unless the run was trained on a transformer. It can take 100 MB, so it is not kept here."""
     if not is_neural(run):
         return None
-    with using_model(run) as classifier:
-        return read_attention(classifier, words_of(run, subject), window)
+    words = words_of(run, subject)
+    with _turn(run, _teacher_answers(run, words)) as classifier:
+        return read_attention(classifier, words, window)
+
+
+def _teacher_answers(run: Run, words: Words) -> bool:
+    """A cascade's answer is explained by whichever of its two models gave it."""
+    if run.passed_on is None:
+        return False
+    with _turn(run) as cascade:
+        return bool(cascade.passes_on(pd.DataFrame({"text": [words.prepared]}))[0])
 
 
 @contextmanager
-def _turn(run: Run) -> Iterator[Any]:
+def _turn(run: Run, teacher: bool = False) -> Iterator[Any]:
     """The model, for one pass of many."""
     with using_model(run) as classifier:
-        yield classifier
+        yield cast(Any, classifier).teacher if teacher else classifier
     # Python's locks are not fair: without a pause, this thread would take it again before a waiting one woke.
     time.sleep(0.002)
 

@@ -12,7 +12,7 @@ from msd_core.corpus import limits
 from msd_core.corpus.posts import TOO_LONG, typed_posts
 from msd_core.corpus.text import prepare_text
 from msd_core.errors import UserError
-from msd_core.evaluation.bands import as_found, at_cutoff
+from msd_core.evaluation.bands import Band, as_found, at_cutoff, with_bands
 from msd_core.schema import OK, TEST
 from msd_core.store.corpora import load_posts
 from msd_core.store.records import Corpus, Run
@@ -107,6 +107,10 @@ def flagged_from(answer: Answer, cutoff: float | None) -> Answer:
         return answer
     figures = pd.DataFrame([answer], columns=["probability", "flagged"]).astype({"flagged": "Int8"})
     return answer | {"flagged": at_cutoff(figures, cutoff)["flagged"].iloc[0]}
+
+
+def band_of(answer: Answer) -> Band:
+    return Band(with_bands(pd.DataFrame([answer]).convert_dtypes())["band"].iloc[0])
 
 
 def predict_variants(run: Run, subject: Subject, texts: Sequence[str]) -> pd.DataFrame:

@@ -41,6 +41,15 @@ def opening_nodes(workspace: Workspace, source: GraphSource, seed: int = 0) -> t
     return tuple(node_id(POST, row) for row in rows)
 
 
+def nodes_around(workspace: Workspace, source: GraphSource, row: int) -> tuple[str, ...]:
+    """A post and then its top words, which lead to other posts. Nothing if the person may not see it."""
+    posts = visible_posts(workspace, source)
+    if row not in posts.index:
+        return ()
+    words = load_atlas(source).post_words(posts.loc[[row]], FIGURE_WORDS).index
+    return (node_id(POST, row), *(node_id(WORD, word) for word in words))
+
+
 def load_neighbourhood(workspace: Workspace, source: GraphSource, view: View) -> nx.Graph:
     """The network, with the attributes that docs/formats.md lists for GraphML."""
     atlas, posts = load_atlas(source), visible_posts(workspace, source)

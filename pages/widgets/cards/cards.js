@@ -171,8 +171,10 @@ export default ({ data, parentElement, setStateValue }) => {
         showState(element);
     }
     if (data.turn !== shared.turn && (shared.turn = data.turn) && elements.length) {
-        elements[0].focus({ preventScroll: true });
-        list.closest('[data-testid="stMain"]').scrollTo(0, 0);
+        const opened = elements.find(element => element.msd.card.row === data.turnedTo);
+        (opened ?? elements[0]).focus({ preventScroll: true });
+        if (opened) opened.scrollIntoView({ block: "center" });
+        else list.closest('[data-testid="stMain"]').scrollTo(0, 0);
     }
 
     // Each answer changes `data.heard` and so comes back here. A busy server is therefore asked less often.

@@ -25,11 +25,14 @@ from msd_core.workspace.browsing.trusting import is_calibrated
 from msd_core.workspace.explaining.resembling import similar_posts
 from pages.widgets.blurring import is_blurred
 from pages.widgets.cards import markup
+from pages.widgets.carrying import chosen_post, just_arrived, last_page
 from pages.widgets.links import explain_query
 from pages.widgets.post_markup import Post, has, marked
 
 _KEY, _SESSION = "cards", "cards_session"
 _turns = count(1)
+
+CARD_STYLES = Path(__file__).with_name("cards.css")
 
 _mount = st.components.v2.component(
     "cards",
@@ -52,6 +55,7 @@ class _Session:
     similar: set[int] = field(default_factory=set)
     explain: dict[str, str] | None = None
     turn: int = 0
+    turned_to: int | None = None  # A row, or None for the top of the page.
 
     def stop_searching(self) -> None:
         """Leave the model to whatever the reader has turned to."""
@@ -63,17 +67,22 @@ def show_cards(
     workspace: Workspace, reading: Reading, posts: pd.DataFrame, highlight: str, details: bool, turned: bool
 ) -> None:
     """One page of `readable_posts`. If it was just `turned`, the reader is taken to its first card."""
-    session: _Session = st.session_state.setdefault(_SESSION, _Session())
-    name = f"{reading.corpus.version_id}-{reading.run.id if reading.run else ''}"
-    session.readings[name] = reading
-    wanted = to_support(reading.run, posts)
-    if (session.name, session.wanted) != (name, wanted):
-        session.stop_searching()
-        session.drawn &= session.name == name
-        session.name, session.wanted, session.similar = name, wanted, set()
-    if turned:
-        session.turn = next(_turns)
+    session = _open(reading, to_support(reading.run, posts))
+    # Someone who comes back from a post's explanation is taken to its card.
+    opened = chosen_post(reading.corpus.id) if just_arrived() and last_page() == "explain" else None
+    if turned or opened in posts.index:
+        session.turn, session.turned_to = next(_turns), None if turned else opened
     _draw(workspace, reading, posts, highlight, details, session)
+
+
+@st.fragment
+def show_feedback(workspace: Workspace, reading: Reading, post: pd.DataFrame) -> None:
+    """A card's buttons alone, for one row of `readable_posts`."""
+    if refreshed(workspace, reading) != reading:
+        st.rerun()
+    record = with_feedback(workspace, reading, post).to_dict("records")[0]
+    card = _card(int(post.index[0]), record, markup.feedback_bar(record), {})
+    _exchange(workspace, _open(reading, {}), [card], waiting=False)
 
 
 @st.fragment
@@ -82,6 +91,17 @@ def finish_saving(workspace: Workspace) -> None:
     if session := st.session_state.get(_SESSION):
         session.stop_searching()
         _exchange(workspace, session, [], waiting=False)
+
+
+def _open(reading: Reading, wanted: dict[int, bool]) -> _Session:
+    session: _Session = st.session_state.setdefault(_SESSION, _Session())
+    name = f"{reading.corpus.version_id}-{reading.run.id if reading.run else ''}"
+    session.readings[name] = reading
+    if (session.name, session.wanted) != (name, wanted):
+        session.stop_searching()
+        session.drawn &= session.name == name
+        session.name, session.wanted, session.similar = name, wanted, set()
+    return session
 
 
 @st.fragment
@@ -124,19 +144,23 @@ def _draw(
         if run and row in session.similar:
             parts["similar"] = markup.similar_list(similar_posts(workspace, run, post["text"]))
         controls = markup.controls(post, feedback, url if run else None, similar=run is not None)
-        return {
-            "row": row,
-            "html": markup.card(post, "", controls, calibrated, details),
-            "parts": parts,
-            "flagged": bool(post["flagged"]) if has(post, "flagged") else None,
-            "agrees": bool(post["agrees"]) if has(post, "agrees") else None,
-            "follow": bool(post["follow_up"]),
-            "note": post["my_note"],
-        }
+        return _card(row, post, markup.card(post, "", controls, calibrated, details), parts)
 
     records = with_feedback(workspace, reading, posts).to_dict("records")
     cards = [describe(row, post) for row, post in zip(posts.index.tolist(), records, strict=True)]
     _exchange(workspace, session, cards, waiting)
+
+
+def _card(row: int, post: Post, html: str, parts: dict[str, str]) -> dict[str, Any]:
+    return {
+        "row": row,
+        "html": html,
+        "parts": parts,
+        "flagged": bool(post["flagged"]) if has(post, "flagged") else None,
+        "agrees": bool(post["agrees"]) if has(post, "agrees") else None,
+        "follow": bool(post["follow_up"]),
+        "note": post["my_note"],
+    }
 
 
 def _exchange(workspace: Workspace, session: _Session, cards: list[dict[str, Any]], waiting: bool) -> None:
@@ -149,6 +173,7 @@ def _exchange(workspace: Workspace, session: _Session, cards: list[dict[str, Any
         "acknowledged": session.acknowledged,
         "refused": session.refused,
         "turn": session.turn,
+        "turnedTo": session.turned_to,
     }
     _mount(key=_KEY, data=data, on_outbox_change=lambda: _receive(workspace, session))
 

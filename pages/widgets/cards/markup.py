@@ -19,6 +19,7 @@ from pages.widgets.post_markup import (
     post_text,
     quoted,
     trained_tag,
+    verdict,
 )
 from pages.widgets.wording import chance_words, percent, why_no_answer
 
@@ -57,7 +58,7 @@ def sentence_legend(post: Post) -> str:
 def controls(post: Post, feedback: bool, explain_url: str | None, similar: bool) -> str:
     parts = []
     if has(post, "flagged"):
-        parts.append(verdict(post))
+        parts.append(verdict(post["flagged"]))
         if feedback:
             parts += [_toggle("agree", "Agree"), _toggle("disagree", "Disagree")]
     if feedback:
@@ -84,8 +85,9 @@ def controls(post: Post, feedback: bool, explain_url: str | None, similar: bool)
     )
 
 
-def verdict(post: Post) -> str:
-    return f'<span class="msd-verdict">{"Flagged by the model" if post["flagged"] else "Not flagged"}</span>'
+def feedback_bar(post: Post) -> str:
+    buttons = controls(post, feedback=True, explain_url=None, similar=False)
+    return f'<section class="msd-card msd-feedback" aria-label="Your view of this post">{buttons}</section>'
 
 
 def similar_list(similar: pd.DataFrame) -> str:

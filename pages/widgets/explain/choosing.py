@@ -17,7 +17,7 @@ from msd_core.workspace.explaining.subjects import (
     typed_subject,
 )
 from pages.widgets.blurring import is_blurred
-from pages.widgets.choosers import choose_corpus
+from pages.widgets.carrying import linked_id
 
 _STORED, _TYPED = "A stored post", "Your own text"
 _LISTED_POSTS = 200
@@ -28,20 +28,10 @@ def target_name(target: str) -> str:
     return _NAMES[target].lower()
 
 
-def choose_posts_corpus(workspace: Workspace) -> Corpus:
-    """A row names another post in another corpus, so `post` holds only for the corpus that it came with."""
-    linked, shown = st.query_params.get("corpus"), st.session_state.get("shown_corpus")
-    switched = st.session_state.get("corpus_chooser", shown) != shown
-    corpus = choose_corpus(workspace)
-    if switched or linked not in (None, str(corpus.id)):
-        st.query_params.pop("post", None)
-    return corpus
-
-
 def choose_second_run(runs: Sequence[Run]) -> Run | None:
     by_id = {str(run.id): run for run in runs}
     chosen = _linked_choice(
-        "beside", {run_id: run.name for run_id, run in by_id.items()}, "Beside it", "No second run"
+        "beside", {run_id: run.name for run_id, run in by_id.items()}, "Second run", "None"
     )
     return by_id[chosen] if chosen else None
 
@@ -50,7 +40,11 @@ def choose_target(run: Run, disabled: bool) -> str:
     if len(run.targets) == 1:
         return LABEL
     return st.selectbox(
-        "Explain", run.targets, format_func=_NAMES.__getitem__, key="explain_target", disabled=disabled
+        "What to explain",
+        run.targets,
+        format_func=_NAMES.__getitem__,
+        key="explain_target",
+        disabled=disabled,
     )
 
 
@@ -62,11 +56,12 @@ def choose_one(runs: Sequence[Run], suits: Callable[[Run], bool]) -> Run:
     return by_id[st.selectbox("Shown for", list(by_id), format_func=lambda at: by_id[at].name, width=320)]
 
 
-def choose_subject(workspace: Workspace, corpus: Corpus) -> Subject | None:
+def choose_subject(workspace: Workspace, corpus: Corpus, places: Sequence[DeltaGenerator]) -> Subject | None:
+    """`places` are for the choice between stored and typed, the search and the list of posts."""
     if "post" in st.query_params:
         st.session_state["explain_typing"] = False
     st.session_state["explain_source"] = _TYPED if st.session_state.get("explain_typing") else _STORED
-    source, search, chooser = st.columns([3, 3, 5], vertical_alignment="bottom")
+    source, search, chooser = places
     source.segmented_control(
         "Post", [_STORED, _TYPED], key="explain_source", required=True, on_change=_switch
     )
@@ -75,13 +70,12 @@ def choose_subject(workspace: Workspace, corpus: Corpus) -> Subject | None:
 
     words = search.text_input("Search", placeholder="Words, or a post's id", icon=":material/search:")
     posts, matching = posts_to_explain(workspace, corpus, words, _LISTED_POSTS)
-    linked = st.query_params.get("post", "")
-    row = int(linked) if linked.isdecimal() and len(linked) < 19 else None
+    row = linked_id("post")
     titles = {str(row): _title(post_id, text) for row, post_id, text in posts.itertuples()}
     try:
         subject = None if row is None else stored_subject(workspace, corpus, row)
         if subject:
-            titles = {linked: _title(subject.frame["post_id"].iloc[0], subject.text)} | titles
+            titles = {str(row): _title(subject.frame["post_id"].iloc[0], subject.text)} | titles
     finally:
         # Also where the linked post is refused, so that another can be chosen.
         count = (

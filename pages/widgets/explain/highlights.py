@@ -15,21 +15,32 @@ from msd_core.workspace.browsing.trusting import is_calibrated
 from msd_core.workspace.explaining.explanations import Explanation
 from msd_core.workspace.explaining.subjects import Answer, Subject, flagged_from
 from pages.widgets.explain.choosing import target_name
-from pages.widgets.post_markup import facts, has, label_tags, model_words, post_text, trained_tag
+from pages.widgets.post_markup import (
+    chance_bar,
+    facts,
+    has,
+    label_tags,
+    model_words,
+    post_text,
+    trained_tag,
+    verdict,
+)
 from pages.widgets.trust import current_setting
-from pages.widgets.wording import chance_words, percent, why_no_answer
+from pages.widgets.wording import percent, why_no_answer
 
 # In log-odds. Without a floor, the strongest of several trifles would be drawn as strong.
 _LEAST_FULL_SCORE = 0.1
 _UNDERLINED = 0.35
+_BRANCHES = {
+    "p_text": ("Text branch", "reads the post itself", TEXT_BRANCH),
+    "p_graph": ("Graph branch", "goes by the words that it shares with training posts", GRAPH_BRANCH),
+}
 
 
 def legend(target: str) -> str:
     name = target_name(target)
     keys = _word(f"Toward {name}", 1, 0.8, "") + _word(f"Away from {name}", -1, 0.8, "")
-    return (
-        f'<div class="msd-legend">{keys}<span>The deeper the colour, the more the word counts.</span></div>'
-    )
+    return f'<div class="msd-key">{keys}<span>The deeper the colour, the more the word counts.</span></div>'
 
 
 def explained_card(
@@ -41,16 +52,20 @@ def explained_card(
     if graph is not None:
         share = run.facts.rule.lambda_ or 0.0
         branches = (
-            ("Text branch", TEXT_BRANCH, "p_text", 1 - share, body),
-            ("Graph branch", GRAPH_BRANCH, "p_graph", share, _highlighted(explanation.words, graph, 0)),
+            ("p_text", 1 - share, body),
+            ("p_graph", share, _highlighted(explanation.words, graph, 0)),
         )
         sections = "".join(
-            f'<section><p class="msd-branch" style="--branch:{colour}"><b>{title}</b>: '
-            f"{_raw_score(answer, column(name, target))}counts for {weight:.0%}</p>{words}</section>"
-            for title, colour, name, weight, words in branches
+            _branch(name, f"{_raw_score(answer, column(name, target))}counts for {weight:.0%}", words)
+            for name, weight, words in branches
         )
         body = f'<div class="msd-branches">{sections}</div>'
     return _card(workspace, subject, run, answer, target, body)
+
+
+def graph_card(subject: Subject, words: Words, scores: Floats) -> str:
+    """The post as the graph branch weighs it."""
+    return _article(GRAPH_BRANCH, _highlighted(words, scores, 0) + _foot(subject, None))
 
 
 def plain_card(workspace: Workspace, subject: Subject, run: Run, answer: Answer | None) -> str:
@@ -67,25 +82,33 @@ def _card(workspace: Workspace, subject: Subject, run: Run, answer: Answer, targ
     colour, judged = NEUTRAL, answer.get("status") == OK
     if judged and has(answer, flagged):
         colour = STRESS if answer[flagged] else NO_STRESS
-        head += (
-            f'<span class="msd-verdict">{"Flagged by the model" if answer[flagged] else "Not flagged"}</span>'
-        )
+        head += verdict(answer[flagged])
     elif answer and not judged:
         head += f'<span class="msd-verdict">No answer. {escape(why_no_answer(answer["status"]))}.</span>'
     if judged and has(answer, chance):
         name = "minority stress" if target == LABEL else target_name(target)
-        head += f'<span class="msd-bar"><span style="width:{answer[chance]:.1%}"></span></span>'
-        head += f"<span>{escape(chance_words(answer[chance], is_calibrated(workspace, run), name))}</span>"
+        head += chance_bar(answer[chance], is_calibrated(workspace, run), name)
         if target == LABEL and setting.words:
             head += f"<small>{escape(setting.words)}</small>"
-    foot = ""
-    if subject.corpus:
-        post = subject.frame.to_dict("records")[0] | {"flagged": answer.get("flagged") if judged else None}
-        foot = f"<footer>{label_tags(post)}{facts(post, 'community', 'post_id', 'split')}</footer>"
-    return (
-        f'<article class="msd-post msd-explained" style="--accent:{colour}">'
-        f"<header>{head}{trained_tag(answer)}</header>{body}{foot}</article>"
-    )
+    foot = _foot(subject, answer.get("flagged") if judged else None)
+    return _article(colour, f"<header>{head}{trained_tag(answer)}</header>{body}{foot}")
+
+
+def _article(colour: str, content: str) -> str:
+    return f'<article class="msd-post msd-explained" style="--accent:{colour}">{content}</article>'
+
+
+def _foot(subject: Subject, flagged: bool | None) -> str:
+    if not subject.corpus:
+        return ""
+    post = subject.frame.to_dict("records")[0] | {"flagged": flagged}
+    return f"<footer>{label_tags(post)}{facts(post, 'community', 'post_id', 'split')}</footer>"
+
+
+def _branch(name: str, figures: str, words: str) -> str:
+    title, meaning, colour = _BRANCHES[name]
+    heading = f"<b>{title}</b>: {figures}<small>It {meaning}.</small>"
+    return f'<section><p class="msd-branch" style="--branch:{colour}">{heading}</p>{words}</section>'
 
 
 def _raw_score(answer: Answer, name: str) -> str:

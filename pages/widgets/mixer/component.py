@@ -17,12 +17,15 @@ from msd_core.workspace.access.blinding import check_text
 from msd_core.workspace.graphs.mixing import Branches
 from msd_core.workspace.modelling.scoring import predict_texts
 from pages.widgets.blurring import is_blurred
+from pages.widgets.carrying import chosen_post
 from pages.widgets.wording import why_no_answer
 
 _FOLDER = Path(__file__).parent
 _KEY = "mixer"
 # Every post travels to the browser, so a very long one is cut.
 _LONGEST_TEXT = 1500
+# In a larger split, a post that never flips travels without its text.
+_MOST_TEXTS = 1000
 _COLOURS = {
     "stress": style.STRESS,
     "no-stress": style.NO_STRESS,
@@ -51,6 +54,9 @@ def show_mixer(
 ) -> None:
     """`choice` says how the run came by its λ. `retrained` holds (λ, mean F1, standard deviation)."""
     posts, texts = branches.posts, branches.posts["text"]
+    if len(posts) > _MOST_TEXTS:
+        texts = texts.where(branches.flipping, "")
+    opened = chosen_post(run.corpus.id)
     evidence = {"corpus": str(run.corpus.id), "run": str(run.id), "view": "graph"}
     data = {
         "run": run.folder.name,
@@ -66,6 +72,7 @@ def show_mixer(
         "colours": _COLOURS,
         "typed": _typed(workspace, run),
         "evidence": evidence,
+        "opened": posts.index.get_loc(opened) if opened in posts.index else None,
         "posts": {
             "rows": posts.index.tolist(),
             "ids": posts["post_id"].tolist(),
@@ -76,10 +83,10 @@ def show_mixer(
             "pGraph": posts["p_graph"].tolist(),
         },
     }
-    st.html(_FOLDER / "page.css")
     mixer = _mount(key=_KEY, data=data, on_typed_change=lambda: None, on_explain_change=lambda: None)
-    if isinstance(row := mixer.get("explain"), int):
-        st.switch_page("pages/explain.py", query_params=evidence | {"post": str(row)})
+    if asked := mixer.get("explain"):
+        ids = {"post": str(int(asked["post"])), "lambda": f"{float(asked['lambda']):g}"}
+        st.switch_page("pages/explain.py", query_params=evidence | ids)
 
 
 def _marks(run: Run) -> list[dict[str, Any]]:

@@ -22,7 +22,7 @@ function flipsView(root, data, kind, explain) {
     shown.forEach((post, place) => {
       const [item, reveal] = [list.children[place], list.children[place].lastChild];
       showPost(item, data, post, outcome.lambda, revealed.has(post));
-      linkEvidence(item.querySelector("a"), data.posts.rows[post]);
+      linkEvidence(item.querySelector("a"), post, outcome.lambda);
       reveal.hidden = !data.blurred || revealed.has(post);
       reveal.onclick = item.querySelector("p").onclick = () => {
         revealed.add(post);
@@ -34,16 +34,17 @@ function flipsView(root, data, kind, explain) {
     more.textContent = `Show more (${whole(flipped.length - shown.length)} left)`;
   }
 
-  function linkEvidence(link, row) {
-    link.href = `explain?${new URLSearchParams({ ...data.evidence, post: row })}`;
+  function linkEvidence(link, post, lambda) {
+    link.href = `explain?${new URLSearchParams({ ...data.evidence, post: data.posts.rows[post], lambda })}`;
     // A plain click stays in this session. With a key held, the browser opens the address as it would.
     link.onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      explain(row);
+      explain(post);
     };
   }
 
+  root.querySelector(`#to-${kind}`).onclick = () => list.parentElement.scrollIntoView({ behavior: "smooth", block: "end" });
   more.onclick = () => {
     limit += 5 * FLIPS_PER_PAGE;
     show(latest);

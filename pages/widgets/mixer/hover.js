@@ -1,4 +1,4 @@
-// Shows the post under the pointer.
+// Shows the post under the pointer, and opens it on a click.
 
 function nearestPost({ pText, pGraph }, { x, y, em }, pointerX, pointerY) {
   let [nearest, least] = [null, em ** 2];
@@ -9,7 +9,7 @@ function nearestPost({ pText, pGraph }, { x, y, em }, pointerX, pointerY) {
   return nearest;
 }
 
-function hoverView(root, data, frame) {
+function hoverView(root, data, frame, explain) {
   const { x, y, em, width, height } = frame;
   const [area, tip] = [root.querySelector("#scatter"), root.querySelector("#tip")];
   const spotlight = draw(root.querySelector("#plane"), "circle", { class: "spotlight", r: 0 });
@@ -17,6 +17,7 @@ function hoverView(root, data, frame) {
 
   function show() {
     tip.hidden = post === null;
+    area.style.cursor = tip.hidden ? "" : "pointer";
     place(spotlight, { r: tip.hidden ? 0 : 0.7 * em });
     if (tip.hidden) return;
     const [cx, cy] = [x(data.posts.pText[post]), y(data.posts.pGraph[post])];
@@ -26,10 +27,16 @@ function hoverView(root, data, frame) {
     tip.style.top = `${Math.max(0, Math.min(cy - em, height - tip.offsetHeight))}px`;
   }
 
-  area.onpointermove = area.onpointerdown = (event) => {
+  area.onpointermove = (event) => {
     const { left, top } = area.getBoundingClientRect();
     post = nearestPost(data.posts, frame, event.clientX - left, event.clientY - top);
     show();
+  };
+  // A finger cannot hover, so its first touch of a post only shows it.
+  area.onpointerdown = (event) => {
+    const shown = post;
+    area.onpointermove(event);
+    area.onclick = () => post !== null && post === shown && explain(post);
   };
   area.onmouseleave = () => {
     post = null;

@@ -8,19 +8,23 @@ export default function ({ parentElement, data, setStateValue, setTriggerValue }
   const root = parentElement.querySelector(".mixer");
   let views = [];
 
+  const lambda = () => lambdas.get(data.run) ?? data.lambda;
+  const explain = (post) => setTriggerValue("explain", { post: data.posts.rows[post], lambda: lambda() });
+
   function update() {
-    const outcome = judge(data.posts, lambdas.get(data.run) ?? data.lambda, data.threshold);
+    const outcome = judge(data.posts, lambda(), data.threshold);
     for (const view of views) view(outcome);
   }
 
-  function moveTo(lambda) {
-    lambdas.set(data.run, lambda);
+  function moveTo(value) {
+    lambdas.set(data.run, value);
     update();
   }
 
   for (const [name, colour] of Object.entries(data.colours)) root.style.setProperty(`--${name}`, colour);
   root.querySelector("#test-mark").hidden = data.split !== "test";
   root.querySelector("#retrained-key").hidden = !data.retrained.length;
+  root.querySelector("#opened-key").hidden = data.opened === null;
   root.querySelector("#choice").textContent = data.choice;
   const present = root.querySelector("#present");
   present.onclick = () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen());
@@ -30,11 +34,11 @@ export default function ({ parentElement, data, setStateValue, setTriggerValue }
     sliderView(root, data, moveTo),
     scoresView(root, data),
     typedView(root, data, (post) => setStateValue("typed", post)),
-    ...["fixed", "broken"].map((kind) => flipsView(root, data, kind, (row) => setTriggerValue("explain", row))),
+    ...["fixed", "broken"].map((kind) => flipsView(root, data, kind, explain)),
   ];
   // The charts are drawn in pixels. An observer also fires when it starts, which gives the first drawing.
   const observer = new ResizeObserver(() => {
-    views = [...panels, curveView(root, data), scatterView(root, data)];
+    views = [...panels, curveView(root, data), scatterView(root, data, explain)];
     update();
   });
   views = panels;

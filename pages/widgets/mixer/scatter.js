@@ -1,6 +1,6 @@
 // p_text against p_graph. The posts stay still, and the decision boundary turns about (threshold, threshold).
 
-function scatterView(root, data) {
+function scatterView(root, data, explain) {
   const { threshold, typed } = data;
   const svg = root.querySelector("#plane");
   const frame = drawAxes(svg, unitAxis("Text branch: probability of stress"), unitAxis("Graph branch: probability of stress"));
@@ -20,7 +20,11 @@ function scatterView(root, data) {
     const [offset, anchor] = pText > 0.5 ? [-em, "end"] : [em, "start"];
     draw(point, "text", { class: "callout", x: offset, y: (pGraph > 0.9 ? 0.9 : 0.35) * em, "text-anchor": anchor }, "Your post");
   }
-  const layers = [paintPoints(root, data, frame), hoverView(root, data, frame)];
+  if (data.opened !== null) {
+    const [cx, cy] = [x(data.posts.pText[data.opened]), y(data.posts.pGraph[data.opened])];
+    draw(svg, "circle", { id: "opened-point", class: "spotlight", cx, cy, r: 0.75 * em });
+  }
+  const layers = [paintPoints(root, data, frame), hoverView(root, data, frame, explain)];
 
   return (outcome) => {
     const { corners, ends } = flaggedSide(outcome.lambda, threshold);

@@ -1,68 +1,63 @@
 """The graph's evidence for one post: each word's share, and the training posts behind the words."""
 
-import pandas as pd
 import streamlit as st
-from scipy.special import expit
 
-from msd_core.errors import UserError
-from msd_core.explain.graph_evidence import GraphShares
 from msd_core.figures.graph_evidence import evidence_drawing, shares_figure
 from msd_core.graph.links import term_title
+from msd_core.schema import LABEL, OK
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.explaining.explanations import graph_scores, graph_shares, words_of
+from msd_core.workspace.explaining.subjects import Subject, answer_for
 from msd_core.workspace.graphs.building import words_pattern
-from msd_core.workspace.graphs.evidence import Evidence, graph_evidence, word_shares
-from pages.widgets.explain.choosing import target_name
+from msd_core.workspace.graphs.evidence import Evidence, graph_evidence
+from pages.widgets.explain.choosing import target_name, words_allowed
+from pages.widgets.explain.highlights import graph_card, legend
+from pages.widgets.explain.mix import show_mix
+from pages.widgets.explain.waiting import working
+from pages.widgets.explain.why import CHART
+from pages.widgets.links import explain_query, link_to
 from pages.widgets.network.component import show_network
-from pages.widgets.notices import show_problem
 from pages.widgets.posts import show_posts
-from pages.widgets.wording import percent
 
 _NAMED_WORDS = 3
 
 
-def show_graph_evidence(workspace: Workspace, run: Run, post: pd.DataFrame, target: str) -> None:
-    """`post` is one row with `text`, stored under its row or typed."""
+def show_graph_evidence(workspace: Workspace, run: Run, subject: Subject, target: str) -> None:
     if not run.has_graph:
         st.info("This run has no graph branch. Choose one with a GCN or GAT head.", icon=":material/info:")
         return
-    question = hash((run.folder, post.index[0], post["text"].iloc[0]))
-    try:
-        with st.spinner("Following the graph. The first post takes longer, while the model loads."):
-            shares = _shares(run, post, question)
-        if target not in shares.learnt:
-            st.info("This run's graph did not learn that factor. Choose stress.", icon=":material/info:")
-            return
-        with st.spinner("Finding the training posts."):
-            evidence = graph_evidence(workspace, run, post, shares, target)
-    except UserError as error:
-        show_problem(str(error))
+    with working():
+        answer = answer_for(workspace, run, subject)
+    # A stored answer needs no model, so it is there to read while the model loads.
+    if answer and answer["status"] == OK and target == LABEL:
+        show_mix(run, answer)
+    with working():
+        scores = graph_scores(run, subject, target)
+    if scores is None:
+        st.info("This run's graph did not learn that factor. Choose stress.", icon=":material/info:")
         return
-
-    name = target_name(target)
-    chance = percent(expit(shares.logit[target]))
-    st.write(
-        f"On its own, the graph branch gives this post **{chance}** for {name}. "
-        f"It counts for {run.facts.rule.lambda_:.0%} of the run's answer (λ)."
-    )
+    st.html(graph_card(subject, words_of(run, subject), scores) + legend(target))
+    shares, name = graph_shares(run, subject), target_name(target)
+    with st.spinner("Finding the training posts."):
+        evidence = graph_evidence(workspace, run, subject.frame, shares, target)
     if evidence.words.empty:
         st.info("The graph holds none of this post's words, so it has no evidence.", icon=":material/info:")
+    if not words_allowed("graph_evidence"):
+        return
     left, right = st.columns(2)
-    left.plotly_chart(shares_figure(shares, target, name), config={"displaylogo": False})
+    left.plotly_chart(shares_figure(shares, target, name), config=CHART)
     if not evidence.posts.empty:
         with right:
             drawing = evidence_drawing(evidence.words, evidence.posts, evidence.paths, target, name)
-            show_network(drawing, "evidence_network", f"{question} {target}", height=440)
+            show_network(drawing, "evidence_network", f"{run.id} {subject.key} {target}", height=440)
     _show_notes(run, evidence)
+    if subject.corpus and subject.corpus.id == run.corpus.id:
+        link_to(
+            "graph", "Walk the graph from this post", explain_query(run.corpus, run, subject.frame.index[0])
+        )
     if not evidence.posts.empty:
         _show_training_posts(run, evidence)
-
-
-def _shares(run: Run, post: pd.DataFrame, question: int) -> GraphShares:
-    """Kept for this session only, since the post may be a typed one."""
-    if st.session_state.get("graph_shares", (None,))[0] != question:
-        st.session_state["graph_shares"] = question, word_shares(run, post)
-    return st.session_state["graph_shares"][1]
 
 
 def _show_notes(run: Run, evidence: Evidence) -> None:
