@@ -8,6 +8,7 @@ from msd_core.corpus.messages import counted
 from msd_core.figures.coding import fixes_figure
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
+from msd_core.workspace.browsing.feedback import LONGEST_NOTE
 from msd_core.workspace.coding.analysis import (
     Analysis,
     analyse_errors,
@@ -18,18 +19,19 @@ from msd_core.workspace.coding.analysis import (
 )
 from msd_core.workspace.coding.exports import Part, Scope
 from msd_core.workspace.coding.queues import coding_runs
-from msd_core.workspace.coding.saving import LONGEST_NOTE
+from pages.widgets.attempts import attempt
 from pages.widgets.choosers import choose_corpus
 from pages.widgets.coding import STYLES
 from pages.widgets.coding.agreement import show_withheld
-from pages.widgets.coding.attempts import attempt
 from pages.widgets.coding.downloads import offer_codes
+from pages.widgets.heading import page_head
+from pages.widgets.links import link_to
 from pages.widgets.notices import show_corpus_note
 from pages.widgets.posts import show_posts
 from pages.widgets.visitor import current_workspace
 from pages.widgets.wording import percent
 
-_NO_EXAMPLE = "<small>No paraphrase yet. Write one under Posts.</small>"
+_NO_EXAMPLE = "<small>No paraphrase yet. Write one in the Posts tab.</small>"
 
 
 def choose_source(workspace: Workspace, corpus: Corpus) -> Run | None:
@@ -38,7 +40,9 @@ def choose_source(workspace: Workspace, corpus: Corpus) -> Run | None:
     by_id = {run.id: run for run in coding_runs(workspace, corpus)}
     runs = {run_id: by_id[run_id] for run_id in coded if run_id in by_id}
     choices = [*runs, 0] if len(runs) != 1 or None in coded else list(runs)
-    chosen = st.selectbox("Errors of", choices, format_func=lambda id_: runs[id_].name if id_ else "All runs")
+    wanted = st.session_state.get("chosen_run")
+    linked = next((place for place, id_ in enumerate(choices) if str(id_) == wanted), 0)
+    chosen = st.selectbox("Errors of", choices, linked, lambda id_: runs[id_].name if id_ else "All runs")
     return runs.get(chosen)
 
 
@@ -63,6 +67,7 @@ def show_fixes(workspace: Workspace, analysis: Analysis) -> None:
     cells = fixes_by_run(workspace, analysis)
     if cells["run"].nunique() < 2:
         st.info("Train or prompt a second run on this corpus, to see which of these errors it gets right.")
+        link_to("train", "Train another", {"corpus": str(analysis.corpus.id)})
         return
     st.plotly_chart(fixes_figure(cells, analysis.posts), config={"displayModeBar": False})
     st.caption(
@@ -75,7 +80,7 @@ def show_category(workspace: Workspace, analysis: Analysis) -> None:
     names = analysis.table.loc[analysis.table["posts"] > 0, "name"].to_dict()
     category = str(st.selectbox("Category", names, format_func=names.__getitem__))
     posts = posts_in(workspace, analysis, category)
-    with st.expander("Write this category's example"):
+    with st.expander("Write this category's example", not analysis.table["example"][category]):
         ids = posts["post_id"].to_dict()
         row = st.selectbox("Post", posts.index.tolist(), format_func=ids.__getitem__)
         st.text(posts["text"][row])
@@ -92,26 +97,25 @@ def show_category(workspace: Workspace, analysis: Analysis) -> None:
 
 workspace = current_workspace()
 
-st.title("Error analysis")
 st.html(STYLES)
-left, right = st.columns(2)
-with left:
+with page_head("Error analysis"):
     corpus = choose_corpus(workspace)
-run = None
-if error_rounds(workspace, corpus):
-    with right:
-        run = choose_source(workspace, corpus)
+    run = choose_source(workspace, corpus) if error_rounds(workspace, corpus) else None
 show_corpus_note(corpus)
 
 analysis = analyse_errors(workspace, corpus, run)
+query = {"corpus": str(corpus.id)}
 if analysis.waiting or analysis.disputed:
-    st.caption(
-        f"Not counted yet: {analysis.waiting:,} still to code, and {analysis.disputed:,} to adjudicate."
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            f"Not counted yet: {analysis.waiting:,} still to code, and {analysis.disputed:,} to adjudicate.",
+            width="content",
+        )
+        link_to("rounds", "Go to the rounds", query)
 show_withheld(analysis.withheld)
 if not analysis.posts:
     st.info("No error has a settled code yet. Once some do, this page counts why the model goes wrong.")
-    st.page_link("pages/code.py", label="Code a run's errors", icon=":material/keyboard:")
+    link_to("code", "Code a run's errors", query)
     st.stop()
 
 table, fixes, posts = st.tabs(
@@ -119,11 +123,12 @@ table, fixes, posts = st.tabs(
 )
 if table.open:
     with table:
-        show_table(analysis)
         scope, stem = Scope(corpus, error_rounds(workspace, corpus, run), run), f"corpus-{corpus.id}"
         with st.container(horizontal=True):
             offer_codes("Download the table", workspace, scope, Part.ERRORS, stem)
+            offer_codes("Download the agreement", workspace, scope, Part.AGREEMENT, stem)
             offer_codes("Download the codes", workspace, scope, Part.CODES, stem)
+        show_table(analysis)
 if fixes.open:
     with fixes:
         show_fixes(workspace, analysis)

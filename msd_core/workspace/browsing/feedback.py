@@ -29,9 +29,14 @@ def set_follow_up(workspace: Workspace, corpus: Corpus, row: int, follow_up: boo
 
 def set_note(workspace: Workspace, corpus: Corpus, row: int, note: str) -> None:
     _check(workspace, corpus, row)
+    save_bookmark(workspace, corpus, row, note=prepare_note(note))
+
+
+def prepare_note(note: str) -> str:
+    """Whatever a reader or a coder types about a post, as it may be stored."""
     if len(note) > LONGEST_NOTE:
-        raise UserError(f"A note can be {LONGEST_NOTE:,} characters long at most. Shorten it.")
-    save_bookmark(workspace, corpus, row, note=prepare_text(note))
+        raise UserError(f"A note or a paraphrase can be {LONGEST_NOTE:,} characters at most. Shorten it.")
+    return prepare_text(note)
 
 
 def own_feedback(workspace: Workspace, corpus: Corpus, run: Run | None) -> pd.DataFrame:

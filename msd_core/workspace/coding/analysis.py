@@ -15,12 +15,12 @@ from msd_core.store.records import Corpus, Run
 from msd_core.store.rounds import Round
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, require
+from msd_core.workspace.browsing.feedback import prepare_note
 from msd_core.workspace.coding.codebooks import load_codebook
 from msd_core.workspace.coding.ledger import Item
 from msd_core.workspace.coding.queues import coding_runs
 from msd_core.workspace.coding.review import Review, review
 from msd_core.workspace.coding.rounds import list_rounds
-from msd_core.workspace.coding.saving import typed
 from msd_core.workspace.contents.corpora import load_posts
 from msd_core.workspace.contents.predictions import load_predictions
 
@@ -97,7 +97,7 @@ def posts_in(workspace: Workspace, analysis: Analysis, category: str) -> pd.Data
 def save_example(workspace: Workspace, analysis: Analysis, category: str, row: int, paraphrase: str) -> None:
     """Make this paraphrase of a coded post the category's example."""
     require(workspace, Action.CODE, analysis.corpus)
-    coded, paraphrase = analysis.coded, typed(paraphrase)
+    coded, paraphrase = analysis.coded, prepare_note(paraphrase)
     round_ids = set(coded.loc[(coded["row"] == row) & (coded["category"] == category), "round_id"])
     round_ = next((one for one in error_rounds(workspace, analysis.corpus) if one.id in round_ids), None)
     if round_ is None or not paraphrase:

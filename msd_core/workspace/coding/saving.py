@@ -10,18 +10,16 @@ from pydantic import BaseModel, Field
 
 from msd_core.coding.codebook import Codebook
 from msd_core.coding.codes import Code, Status
-from msd_core.corpus.text import prepare_text
 from msd_core.errors import StorageError, UserError
 from msd_core.store.codes import Entry, Kind, append
 from msd_core.store.rounds import Round, own_rows
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, require
+from msd_core.workspace.browsing.feedback import prepare_note
 from msd_core.workspace.coding.codebooks import load_codebook
 from msd_core.workspace.coding.review import review
 from msd_core.workspace.coding.rounds import list_rounds
 from msd_core.workspace.contents.corpora import load_posts
-
-LONGEST_NOTE = 2000
 
 
 class Move(BaseModel, frozen=True):
@@ -73,12 +71,6 @@ def outbox_name(workspace: Workspace) -> str:
     return hmac.new(workspace.secret, f"outbox {workspace.person.id}".encode(), "sha256").hexdigest()[:16]
 
 
-def typed(text: str) -> str:
-    if len(text) > LONGEST_NOTE:
-        raise UserError(f"Keep a note or a paraphrase to {LONGEST_NOTE:,} characters.")
-    return prepare_text(text)
-
-
 def _save(workspace: Workspace, round_: Round, ruling: bool, moves: list[Move]) -> dict[tuple[str, int], str]:
     require(workspace, Action.MANAGE if ruling else Action.CODE, round_.corpus)
     if ruling:
@@ -108,6 +100,5 @@ def _code(move: Move, book: Codebook, text: str) -> Code:
     ):
         raise UserError("That code does not fit the post or the codebook. Reload the page.")
     status = Status.SKIPPED if move.skipped else Status.CODED if book.is_complete(categories) else Status.OPEN
-    return Code(
-        status, categories, tuple(sorted(move.spans)), typed(move.note), typed(move.paraphrase), move.codebook
-    )
+    note, paraphrase = prepare_note(move.note), prepare_note(move.paraphrase)
+    return Code(status, categories, tuple(sorted(move.spans)), note, paraphrase, move.codebook)

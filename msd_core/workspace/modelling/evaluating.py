@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import pandas as pd
+
 from msd_core.corpus.messages import counted
 from msd_core.errors import UserError
 from msd_core.evaluation.bootstrap import Interval, intervals
@@ -57,6 +59,13 @@ class Evaluation:
         }
 
 
+def of_split(posts: pd.DataFrame, split: str) -> pd.Series:
+    """Which of `posts` are in a split, or in `ALL`."""
+    if split not in (*SPLITS, ALL):
+        raise UserError(f"There is no split named '{split}'. Choose from: {', '.join((*SPLITS, ALL))}.")
+    return (posts["split"] == split) | (split == ALL)
+
+
 def summarise_abstentions(abstentions: dict[str, int]) -> str:
     kinds = ", ".join(f"{kind}: {count:,}" for kind, count in abstentions.items())
     return f"{counted(sum(abstentions.values()), 'abstention')} ({kinds})"
@@ -71,13 +80,11 @@ def evaluate(
     listener: Listener | None = None,
 ) -> Evaluation:
     """The metrics on a split's labelled posts, or on "all", leaving out any post that the run trained on."""
-    if split not in (*SPLITS, ALL):
-        raise UserError(f"There is no split named '{split}'. Choose from: {', '.join((*SPLITS, ALL))}.")
     rule, corpus = rule_at(run, lambda_), corpus or run.corpus
     posts = load_posts(corpus)
     if posts[LABEL].isna().all():
         raise UserError(f"The corpus '{corpus.name}' has no labels to measure against. Use `msd predict`.")
-    posts = posts[posts[LABEL].notna() & ((posts["split"] == split) | (split == ALL))]
+    posts = posts[posts[LABEL].notna() & of_split(posts, split)]
     seen = trained_on(run, posts)
     posts = posts[~seen]
 

@@ -27,13 +27,17 @@ _finding = threading.Lock()
 loading_lock = threading.Lock()
 
 
-@contextmanager
-def using_model(run: Run) -> Iterator[Classifier]:
-    """Tokenizers, attribution hooks and the attention setting are not safe across threads."""
+def require_model(run: Run) -> None:
     if not run.can_score:
         raise UserError(
             f"The run '{run.name}' has stored answers but no model here, so it cannot score other posts."
         )
+
+
+@contextmanager
+def using_model(run: Run) -> Iterator[Classifier]:
+    """Tokenizers, attribution hooks and the attention setting are not safe across threads."""
+    require_model(run)
     with _finding:
         slot = _slot(run.folder)
     with slot.lock:

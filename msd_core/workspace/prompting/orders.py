@@ -21,14 +21,14 @@ from msd_core.models.prompted.prompt import (
 )
 from msd_core.models.prompted.shots import Shots, draw_rows
 from msd_core.models.prompted.templates import QUESTIONS, fitting_question
-from msd_core.schema import LABEL, SPLITS, TEST
+from msd_core.schema import LABEL, TEST
 from msd_core.store.names import LONGEST_NAME
 from msd_core.store.records import Corpus
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, require
 from msd_core.workspace.contents.corpora import find_corpus, load_posts
 from msd_core.workspace.contents.runs import check_run_name
-from msd_core.workspace.modelling.evaluating import ALL
+from msd_core.workspace.modelling.evaluating import of_split
 
 MOST_AT_ONCE = 64
 
@@ -66,8 +66,11 @@ class PromptOrder:
     def posts(self) -> pd.DataFrame:
         return sample_posts(self.corpus, self.split, self.limit)
 
+    def count(self) -> int:
+        return len(_sample_rows(self.corpus, self.split, self.limit))
+
     def shot_rows(self) -> tuple[int, ...]:
-        return draw_rows(load_posts(self.corpus), self.prompt)
+        return draw_rows(load_posts(self.corpus)[["split", LABEL, "text_key"]], self.prompt)
 
     def shots(self) -> Shots:
         return Shots(load_posts(self.corpus), self.prompt, self.shot_rows())
@@ -77,14 +80,10 @@ def settle_prompt(workspace: Workspace, request: PromptRequest) -> PromptOrder:
     corpus = find_corpus(workspace, request.corpus)
     require(workspace, Action.MANAGE, corpus)
     _check_numbers(request)
-    if request.split not in (*SPLITS, ALL):
-        raise UserError(
-            f"There is no split named '{request.split}'. Choose from: {', '.join((*SPLITS, ALL))}."
-        )
     prompt = _prompt(request, usual_question(corpus) if request.template is None else request.template)
     name = _default_name(corpus, prompt) if request.name is None else check_run_name(workspace, request.name)
     order = PromptOrder(corpus, prompt, name, request.split, request.limit, request.threshold, request.pace)
-    if order.posts().empty:
+    if not order.count():
         raise UserError(f"The corpus '{corpus.name}' has no {request.split} posts. Try --split all.")
     order.shot_rows()
     return order
@@ -101,13 +100,18 @@ def sample_posts(corpus: Corpus, split: str, limit: int | None) -> pd.DataFrame:
 
     The sample depends on the texts alone, so every run gets the same one, and a larger contains a smaller.
     """
+    return load_posts(corpus).loc[_sample_rows(corpus, split, limit)]
+
+
+@lru_cache(maxsize=16)
+def _sample_rows(corpus: Corpus, split: str, limit: int | None) -> pd.Index:
     posts = load_posts(corpus)
-    posts = posts[(posts["split"] == split) | (split == ALL)]
+    posts = posts.loc[of_split(posts, split), [LABEL, "text_key"]]
     if limit is None or posts.empty:
-        return posts
+        return posts.index
     by_class = posts.groupby(LABEL, dropna=False)["text_key"]
     place = (by_class.rank(method="first") - 0.5) / by_class.transform("size")
-    return posts.loc[place.nsmallest(limit).index.sort_values()]
+    return place.nsmallest(limit).index.sort_values()
 
 
 def _prompt(request: PromptRequest, wording: str) -> Prompt:
