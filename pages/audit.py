@@ -12,30 +12,30 @@ from pages.widgets.audit.swaps import show_swaps
 from pages.widgets.audit.terms import show_terms
 from pages.widgets.choosers import choose_run
 from pages.widgets.comparison.choosing import choose_shared_corpus, show_version
+from pages.widgets.heading import page_head
 from pages.widgets.no_runs import stop_without_runs
 from pages.widgets.notices import show_corpus_note, show_run_warnings
 from pages.widgets.visitor import current_workspace
 
 st.html(STYLE)
-st.title("Audit")
+head = page_head("Audit")
 st.markdown("Does the model detect stress, or only that someone is queer?")
 workspace = current_workspace()
 runs = list_runs(workspace)
 if not runs:
     stop_without_runs(workspace, "There is nothing to audit until a run has trained.", "balance")
 
-with st.container(horizontal=True):
-    with st.container(width=360):
-        run = choose_run(runs)
-    corpora = corpora_for(workspace, [run])
-    if not corpora:
-        st.info("An audit needs labels, and this run's posts have none.", icon=":material/label_off:")
-        st.stop()
-    with st.container(width=300):
-        corpus = choose_shared_corpus(corpora)
-show_corpus_note(corpus)
-show_version(workspace, [run], corpus)
-show_run_warnings(run)
+with head:
+    run = choose_run(runs)
+if not (corpora := corpora_for(workspace, [run])):
+    st.info("An audit needs labels, and this run's posts have none.", icon=":material/label_off:")
+    st.stop()
+with head:
+    corpus = choose_shared_corpus(corpora)
+with st.container():
+    show_corpus_note(corpus)
+    show_version(workspace, [run], corpus)
+    show_run_warnings(run)
 
 if not (n := len(held_out(workspace, run, corpus))):
     st.info(
@@ -64,7 +64,8 @@ if slices.open:
     with slices:
         columns = slice_columns(corpus)
         by = st.selectbox("Slice by", list(columns), format_func=columns.__getitem__, width=360)
-        sliced = audit_slices(workspace, run, corpus, by)
+        with st.spinner("Measuring each slice"):
+            sliced = audit_slices(workspace, run, corpus, by)
         st.html(slice_table(sliced.title, sliced.overall, sliced.slices))
         st.caption("Numbers and dates are cut at their quartiles. Values that few posts share are pooled.")
 if terms.open:

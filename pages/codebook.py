@@ -8,9 +8,10 @@ from msd_core.coding.codebook import SHORTCUTS, Category, Codebook, Task
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.coding import codebooks
+from pages.widgets.attempts import attempt
 from pages.widgets.coding import STYLES
-from pages.widgets.coding.attempts import attempt
 from pages.widgets.downloads import offer_download
+from pages.widgets.heading import page_head
 from pages.widgets.visitor import current_workspace
 
 TITLES = {Task.ERRORS: "Errors", Task.LABELS: "Stress and its factors"}
@@ -84,9 +85,8 @@ def show_editor(workspace: Workspace, book: Codebook) -> None:
 
 workspace = current_workspace()
 
-st.title("Codebooks")
 st.html(STYLES)
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with page_head("Codebooks"):
     task = st.selectbox("Codebook", TITLES, format_func=TITLES.__getitem__, width=260)
     history = codebooks.codebook_history(workspace, task)
     number = st.selectbox(
@@ -96,7 +96,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     stem = f"codebook-{task}-{number}"
     offer_download("Download", lambda: codebooks.codebook_table(book), stem, holds_text=False)
 
-left, right = st.columns([3, 2], gap="medium")
+left, right = st.columns([5, 4], gap="medium")
 left.html(
     "".join(card(book, category) for category in sorted(book.categories, key=lambda one: not one.active))
 )
@@ -107,6 +107,6 @@ with right:
                 show_editor(workspace, book)
             else:
                 st.caption("This is an earlier version. Choose the latest to make a change.")
-    st.subheader("History")
-    st.caption("Every change makes a new version, and keeps the codes. All corpora share these codebooks.")
-    st.dataframe(history.rename(columns=str.capitalize), hide_index=True, placeholder="")
+st.subheader("History", anchor=False)
+st.caption("Every change makes a new version, and keeps the codes. All corpora share these codebooks.")
+st.dataframe(history.rename(columns=str.capitalize), hide_index=True, placeholder="")

@@ -4,24 +4,28 @@ import streamlit as st
 
 from msd_core.corpus.messages import counted
 from msd_core.figures.corpus import balance_figure, factors_figure, lengths_figure, splits_figure
+from msd_core.schema import TRAIN
 from msd_core.store.records import Corpus
 from msd_core.workspace.contents.describing import Description, describe_corpus
 from msd_core.workspace.contents.exporting import export_posts
 from pages.widgets.choosers import choose_corpus
+from pages.widgets.data.erasing import announce_erasure, show_erasing
+from pages.widgets.data.importing import JUST_IMPORTED, show_importer
+from pages.widgets.data.report import show_import_report
 from pages.widgets.downloads import offer_download
-from pages.widgets.erasing import announce_erasure, show_erasing
-from pages.widgets.import_report import show_import_report
-from pages.widgets.importing import JUST_IMPORTED, show_importer
+from pages.widgets.links import link_to
 from pages.widgets.notices import show_corpus_note
 from pages.widgets.visitor import current_workspace
 
 
-def show_success(corpus: Corpus) -> None:
-    st.success(f"Imported {counted(corpus.report.posts, 'post')}.", icon=":material/check_circle:")
-    with st.container(horizontal=True):
-        if corpus.report.splits["train"]:
-            st.page_link("pages/train.py", label="Train a model on them", icon=":material/model_training:")
-        st.page_link("pages/browse.py", label="Read and score them", icon=":material/forum:")
+def show_next_steps(corpus: Corpus) -> None:
+    query = {"corpus": str(corpus.id)}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if corpus.report.splits[TRAIN]:
+            link_to("train", "Train a model on them", query)
+        link_to("browse", "Read and score them", query)
+        if corpus.report.unlabelled:
+            link_to("code", "Label them", query)
 
 
 def show_counts(corpus: Corpus, description: Description) -> None:
@@ -46,8 +50,9 @@ def show_charts(corpus: Corpus, description: Description) -> None:
     figures.append(lengths_figure(description.lengths))
     if not description.factors.empty:
         figures.append(factors_figure(description.factors))
-    for place, figure in zip([*st.columns(2), *st.columns(2)], figures, strict=False):
-        place.container(border=True).plotly_chart(figure, config={"displayModeBar": False})
+    for pair in (figures[start : start + 2] for start in range(0, len(figures), 2)):
+        for place, figure in zip(st.columns(len(pair), border=True), pair, strict=True):
+            place.plotly_chart(figure, config={"displayModeBar": False})
 
 
 workspace = current_workspace()
@@ -55,7 +60,9 @@ workspace = current_workspace()
 st.title("Data")
 announce_erasure()
 with st.container():
-    show_importer(workspace)
+    # Another corpus's figures, under the form, would pass for the upload's.
+    if show_importer(workspace):
+        st.stop()
 
 left, right = st.columns(2, vertical_alignment="bottom")
 with left:
@@ -68,9 +75,11 @@ fresh = st.session_state.get(JUST_IMPORTED) == corpus.id
 with st.container():
     show_corpus_note(corpus)
     if fresh:
-        show_success(corpus)
+        st.success(f"Imported {counted(corpus.report.posts, 'post')}.", icon=":material/check_circle:")
+    show_next_steps(corpus)
 
-description = describe_corpus(corpus)
+with st.spinner("Counting the words"):
+    description = describe_corpus(corpus)
 show_counts(corpus, description)
 show_import_report(corpus.report, expanded=fresh)
 show_charts(corpus, description)

@@ -6,23 +6,23 @@ import streamlit as st
 
 from msd_core.errors import UserError
 from msd_core.schema import VALIDATION
-from msd_core.store.records import Corpus
+from msd_core.store.records import Corpus, Job
 from msd_core.workspace.background.demo import lacks_few_shot_run, start_few_shot_run
 from msd_core.workspace.background.following import prompting_jobs
-from msd_core.workspace.background.starting import cancel_job, prompting_job, start_prompting
+from msd_core.workspace.background.starting import prompting_job, start_prompting
 from msd_core.workspace.contents.corpora import DEMO
 from msd_core.workspace.contents.runs import list_runs
 from msd_core.workspace.prompting.asking import try_out
 from msd_core.workspace.prompting.orders import PromptOrder, PromptRequest, settle_prompt
 from msd_core.workspace.prompting.sending import destination
-from pages.widgets.choosers import choose_corpus
-from pages.widgets.notices import POLL_SECONDS, show_corpus_note, show_job, show_problem
+from pages.widgets.notices import show_problem
 from pages.widgets.prompting.consent import show_restriction, with_consent
 from pages.widgets.prompting.fields import in_fields
 from pages.widgets.prompting.form import choose_prompt
 from pages.widgets.prompting.trying import TRIED_POSTS, ask_for_try, show_preview, show_try
 from pages.widgets.prompting.uploading import show_upload
-from pages.widgets.run_card import show_run
+from pages.widgets.runs.card import show_run
+from pages.widgets.runs.making import follow_jobs, open_page, redraw_as_started
 from pages.widgets.visitor import current_workspace
 
 workspace = current_workspace()
@@ -42,8 +42,7 @@ def offer_demo_run() -> None:
 
 def start(order: PromptOrder, consent: bool) -> None:
     start_prompting(workspace, order, consent)
-    st.session_state["prompt_started"] = True
-    st.rerun()
+    redraw_as_started()
 
 
 def offer_start(request: PromptRequest) -> None:
@@ -51,7 +50,6 @@ def offer_start(request: PromptRequest) -> None:
         st.caption("Name a model to go on.")
         return
     order = settle_prompt(workspace, request)
-    show_preview(workspace, order)
     host = destination(order)
     if barred := bool(host and order.corpus.restricted):
         show_restriction(workspace, order.corpus, str(host))
@@ -68,24 +66,14 @@ def offer_start(request: PromptRequest) -> None:
             st.caption("This run is under way. You can leave the page meanwhile.")
         elif not barred:
             where = "You are asked before any leaves this machine" if host else "They stay on this machine"
-            st.caption(f"Posts to ask about: {len(order.posts()):,}. {where}.")
+            st.caption(f"Posts to ask about: {order.count():,}. {where}.")
+    show_preview(workspace, order)
     if run:
         with_consent(workspace, order, partial(start, order))
     elif tried:
         few = try_out(order, TRIED_POSTS)
         with_consent(workspace, few, partial(ask_for_try, few))
     show_try(workspace, order)
-
-
-def follow_jobs(corpus: Corpus) -> None:
-    for job in prompting_jobs(workspace, corpus):
-        with st.container(border=True, key=f"job_{job.id}"):
-            left, right = st.columns([6, 1], vertical_alignment="center")
-            with left:
-                show_job(job.model_copy(update={"error": in_fields(job.error)}))
-            if job.active and right.button("Cancel", key=f"cancel_{job.id}", width="stretch"):
-                cancel_job(workspace, job.id)
-                st.rerun()
 
 
 def show_runs(corpus: Corpus) -> None:
@@ -100,15 +88,16 @@ def show_runs(corpus: Corpus) -> None:
         show_run(workspace, run)
 
 
-# The name went to the run that was just started.
-if st.session_state.pop("prompt_started", False):
-    st.session_state["prompt_name"] = ""
+def own_jobs(corpus: Corpus) -> list[Job]:
+    return [
+        job.model_copy(update={"error": in_fields(job.error)}) for job in prompting_jobs(workspace, corpus)
+    ]
 
-st.title("Prompt")
-with st.columns(2)[0]:
-    corpus = choose_corpus(workspace)
+
+corpus = open_page(
+    workspace, "Prompt", "Ask a language model about each post, with a few examples or none, and no training."
+)
 with st.container():
-    show_corpus_note(corpus)
     if corpus.name == DEMO and lacks_few_shot_run(workspace):
         offer_demo_run()
 
@@ -121,8 +110,5 @@ with asking:
 with importing:
     show_upload(workspace, corpus)
 
-with st.container():
-    working = any(job.active for job in prompting_jobs(workspace, corpus))
-    st.fragment(follow_jobs, run_every=POLL_SECONDS if working else None)(corpus)
-
+follow_jobs(workspace, partial(own_jobs, corpus))
 show_runs(corpus)

@@ -18,7 +18,7 @@ def is_held_out(posts: pd.DataFrame) -> pd.Series:
 
 def judged(predictions: pd.DataFrame) -> pd.DataFrame:
     """The labelled posts that a run answered and did not train on, with whether it was `right`."""
-    unseen = predictions[~predictions["trained_on"]].dropna(subset=[LABEL, "flagged"])
+    unseen = predictions.filter([LABEL, "flagged", "split", "text_key"])[~predictions["trained_on"]].dropna()
     return unseen.assign(right=(unseen["flagged"] == unseen[LABEL]).astype(bool))
 
 
@@ -27,8 +27,8 @@ def errors(predictions: pd.DataFrame, label: int | None = None) -> pd.Index:
 
     They are shuffled, so that the first fifty are a fair sample and the counts hold for the rest.
     """
-    posts = judged(predictions[is_held_out(predictions)])
-    wrong = posts[~posts["right"]]
+    posts = judged(predictions)
+    wrong = posts[is_held_out(posts) & ~posts["right"]]
     return shuffled((wrong if label is None else wrong[wrong[LABEL] == label]).index)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
-from msd_core.evaluation.curves import ThresholdCurves
 from msd_core.evaluation.decision import Floats
 from msd_core.evaluation.metrics import Metrics
+from msd_core.evaluation.thresholds import ThresholdCurves
 from msd_core.figures.style import NEUTRAL, RUN_COLOURS, finish, plain
 
 _DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
@@ -88,7 +88,7 @@ def chance_line(start: float, end: float, name: str = "Guessing") -> go.Scatter:
 
 def unit_square(traces: list[go.Scatter], runs: int, n: int, title: str, x: str, y: str) -> go.Figure:
     figure = go.Figure(traces, layout={"xaxis": {"range": _RANGE}, "yaxis": {"range": _RANGE}})
-    finish(figure, title, n, x, y, height=440 + 20 * runs)
+    finish(figure, title, n, x, y, height=400 + 20 * runs)
     # A line for each run, so that the two charts keep the same height whatever the names.
     return figure.update_layout(legend={"orientation": "v", "tracegroupgap": 0})
 

@@ -47,7 +47,7 @@ class _Row:
 
 
 _ERRORS = [
-    _Column("False-positive rate", "Flagged, of the posts labelled no stress", _PERCENT),
+    _Column("False-alarm rate", "Flagged, of the posts labelled no stress", _PERCENT),
     _Column("Miss rate", "Not flagged, of the posts labelled stress", _PERCENT),
 ]
 

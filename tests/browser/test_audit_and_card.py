@@ -111,10 +111,14 @@ def test_answers_made_elsewhere_are_compared_on_the_labels_they_were_judged_on(
     expect(page.get_by_text("The labels are those of version 1 of 2")).to_be_visible()
     expect(f1).to_have_text(f"{outside.facts.test.f1:.3f}")
     expect(page.get_by_role("region", name="With abstentions as errors")).to_contain_text("20 refused")
+    page.get_by_role("tab", name="Curves").click()
     expect(page.get_by_text("No curves for a run that gives only yes or no: outside")).to_be_visible()
+    page.get_by_role("tab", name="Calibration").click()
     expect(page.get_by_role("region", name="Calibration").locator("bdi")).to_have_text([HOSTILE])
+    page.get_by_role("tab", name="Disagreements").click()
     expect(page.get_by_text(f"outside: Because {HOSTILE}").first).to_be_visible()
 
+    page.get_by_role("tab", name="Right and wrong").click()
     press(tab, "20 abstained")
     listed = page.locator(".st-key-cell_posts")
     expect(listed).to_contain_text("Posts 1 to 10 of 20")
@@ -123,4 +127,6 @@ def test_answers_made_elsewhere_are_compared_on_the_labels_they_were_judged_on(
 
     choose(tab, "On the corpus", f"{HOSTILE}, version 2")
     expect(page.get_by_text("The labels are those of version 2 of 2")).to_be_visible()
+    page.get_by_role("tab", name="Metrics").click()
+    expect(f1).to_be_visible()
     expect(f1).not_to_have_text(f"{outside.facts.test.f1:.3f}")

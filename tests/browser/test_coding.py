@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from msd_core.store.codes import history, latest
+from msd_core.store.rounds import own_rows
 from msd_core.store.workspace import open_workspace
 from msd_core.workspace.coding.queues import Queue, draw
 from msd_core.workspace.coding.rounds import close_round, delete_round, list_rounds, own_rounds, start_round
@@ -16,7 +17,7 @@ from msd_core.workspace.contents.corpora import find_corpus, load_posts
 from tests.browser.acting import choose, press
 from tests.browser.dashboard import Tab
 from tests.browser.probe import idle_dashboard
-from tests.team import make_team
+from tests.team import code, make_team
 
 HOSTILE = "![](//outside.invalid/a) <img src=//outside.invalid/b onerror=alert(1)>"
 
@@ -78,7 +79,7 @@ def test_a_lone_researcher_goes_from_a_run_to_its_error_table(team, dashboard, s
     expect(page.get_by_text("No error has a settled code yet")).to_be_visible()
     page.get_by_role("link", name="Code a run's errors").click()
     tab.wait()
-    press(tab, "Code this run's")
+    press(tab, "this run's")
     (round_,) = own_rounds(team.owner)
     row = int(page.locator(".bench").get_attribute("data-row"))
     text = load_posts(team.corpus)["text"][row]
@@ -95,9 +96,9 @@ def test_a_lone_researcher_goes_from_a_run_to_its_error_table(team, dashboard, s
     # The last word lies past a character that JavaScript counts as two.
     page.locator("#text span").last.click()
     saved(tab)
-    code = stored(team, round_)[row]
-    assert (code.categories, code.note) == (("sarcasm", "implicit_stigma"), "rc 12 sup")
-    assert [text[start:end] for start, end in code.spans] == [" ".join(text.split()[1:3]), text.split()[-1]]
+    kept = stored(team, round_)[row]
+    assert (kept.categories, kept.note) == (("sarcasm", "implicit_stigma"), "rc 12 sup")
+    assert [text[start:end] for start, end in kept.spans] == [" ".join(text.split()[1:3]), text.split()[-1]]
 
     tab.navigate("Codebooks")
     choose(tab, "Category", "Sarcasm or irony")
@@ -116,7 +117,7 @@ def test_a_lone_researcher_goes_from_a_run_to_its_error_table(team, dashboard, s
 
     # A link that names another run offers its errors, though a round is still open.
     tab.goto(f"code?corpus={team.corpus.id}&run={team.run.id}")
-    press(tab, "Code this run's")
+    press(tab, "this run's")
     keys(tab, "1", "Enter")
     expect(page.locator("#tally")).to_have_text("1 coded")
     assert [one.run_id for one in own_rounds(team.owner)] == [team.run.id, team.other_run.id]
@@ -146,8 +147,10 @@ def test_no_page_sends_a_blind_coder_a_post_that_they_are_to_label(team, sign_in
     posts = load_posts(team.corpus)
     assert exported and not exported & set(posts.loc[list(hidden), "post_id"])
     keys(tab, "Escape")
-    for title in ("Compare", "Graph", "Words"):
+    for title in ("Graph", "Words", "Compare"):
         tab.navigate(title)
+    tab.page.get_by_role("tab", name="Disagreements").click()
+    tab.wait()
     tab.page.goto(f"{tab.dashboard.origin}/explain?corpus={team.corpus.id}&post={min(hidden)}")
     expect(tab.page.get_by_text("assigned to you for blind labelling")).to_be_visible()
     assert sent and not sent & hidden
@@ -250,9 +253,9 @@ def test_fast_typing_survives_a_dead_line_and_a_reload(team, sign_in):
     expect(tab.page.locator("#refusal")).to_contain_text("1 action could not be saved")
 
 
-def test_two_coders_code_disagree_adjudicate_and_export(team, dashboard, sign_in):
+def test_two_coders_labels_are_adjudicated_into_a_new_version(team, dashboard, sign_in):
     names = [f"coder-a {HOSTILE}", "coder-b"]
-    tokens = [team.add(name)[1] for name in names]
+    (first, _), (_, token) = map(team.add, names)
     admin = sign_in(dashboard.token, "rounds")
     page = admin.page
     if list_rounds(team.owner):
@@ -269,12 +272,15 @@ def test_two_coders_code_disagree_adjudicate_and_export(team, dashboard, sign_in
     keys(admin, "Escape")
     press(admin, "Start the round")
 
-    for token, typing in zip(tokens, ["5\n2\n1\n", "5\n2\n2\n"], strict=True):
-        tab = sign_in(token, "code")
-        expect(tab.page.locator("#place")).to_have_text("Post 1 of 3")
-        expect(tab.page.locator("#others")).to_be_hidden()
-        tab.page.keyboard.type(typing)
-        expect(tab.page.locator("#pause")).to_contain_text("All done")
+    round_ = list_rounds(team.owner)[-1]
+    labels = [("stress", "concealment"), ("no_stress",), ("stress",)]
+    for row, categories in zip(own_rows(first, round_), labels, strict=True):
+        code(first, round_, row, *categories)
+    tab = sign_in(token, "code")
+    expect(tab.page.locator("#place")).to_have_text("Post 1 of 3")
+    expect(tab.page.locator("#others")).to_be_hidden()
+    tab.page.keyboard.type("5\n2\n2\n")
+    expect(tab.page.locator("#pause")).to_contain_text("All done")
     tab.navigate("Rounds")
     view(tab, "Agreement")
     expect(tab.page.get_by_text("This round is blind")).to_be_visible()
@@ -304,7 +310,7 @@ def test_two_coders_code_disagree_adjudicate_and_export(team, dashboard, sign_in
     keys(admin, "Escape")
     press(admin, "Close the round")
     press(admin, "Close it")
-    view(admin, "New corpus version")
+    page.get_by_role("link", name="Put the labels in the corpus").click()
     press(admin, "Make version 2")
     expect(page.get_by_text("Version 2 is made")).to_be_visible()
     post = load_posts(find_corpus(team.owner, HOSTILE)).loc[row]

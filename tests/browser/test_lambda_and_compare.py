@@ -214,17 +214,22 @@ def test_two_runs_side_by_side(dashboard, workspace, run, open_tab):
     expect(rows.locator("bdi")).to_have_text([baseline.name, run.name, "Always the commoner label"])
     expect(rows.locator("td:nth-of-type(3) b")).to_have_text([f"{f1[0]:.3f}", f"{f1[1]:.3f}", "0.000"])
     expect(page.get_by_text(f"{run.name} finds stress worse than {baseline.name}.")).to_be_visible()
+    page.get_by_role("tab", name="Curves").click()
     expect(page.locator(".legendtext").first).to_contain_text(HOSTILE[:35])
+    page.get_by_role("tab", name="Factors").click()
     expect(page.get_by_role("region", name="F1 by factor")).to_contain_text("Concealment")
 
+    page.get_by_role("tab", name="Disagreements").click()
     differing = ours["text"][ours["flagged"] != theirs["flagged"]]
     expect(page.get_by_text(f"Posts 1 to 10 of {len(differing)}")).to_be_visible()
     assert set(listed_texts(tab)) <= set(differing)
 
+    page.get_by_role("tab", name="Right and wrong").click()
     missed = ours[(ours["label"] == 1) & (ours["flagged"] == 0)].sort_values("raw_probability")
     page.get_by_role("button", name=f"{len(missed)} missed").last.press("Enter")
     expect(page.locator(".st-key-cell_posts .msd-text")).to_have_text(missed["text"].tolist()[:10])
 
+    page.get_by_role("tab", name="Metrics").click()
     press(tab, "Download the table")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save the file").click()
@@ -234,9 +239,11 @@ def test_two_runs_side_by_side(dashboard, workspace, run, open_tab):
     assert table["f1_difference"][1] == pytest.approx(f1[1] - f1[0])
     brier = [brier_score_loss(posts["label"], posts["probability"]) for posts in (theirs, ours)]
     assert table["brier"][:2].tolist() == pytest.approx(brier)
+    page.get_by_role("tab", name="Calibration").click()
     shown = page.get_by_role("region", name="Calibration").locator("td:last-child")
     expect(shown).to_have_text([f"{score:.3f}" for score in brier])
 
+    page.get_by_role("tab", name="Metrics").click()
     page.get_by_test_id("stButtonGroup").get_by_text("All").click()
     trained_on = len(posts_of(workspace, run, "train"))
     expect(page.get_by_text(f"Left out: {trained_on} that a chosen run trained on")).to_be_visible()

@@ -79,7 +79,8 @@ def test_from_upload_to_a_deleted_run(dashboard, workspace, open_tab):
     page.get_by_text("Details", exact=True).click()
     expect(page.get_by_role("row", name="Stress F1 1.00 1.00 to 1.00")).to_be_visible()
 
-    press(tab, "Browse its predictions")
+    page.get_by_role("link", name="Browse its predictions").click()
+    tab.wait()
     trained = corpus.report.splits["train"]
     expect(page.get_by_text(f"Left out: {trained} that the model trained on")).to_be_visible()
     expect(page.get_by_text(f"Posts 1 to 10 of {121 - trained}")).to_be_visible()
@@ -218,6 +219,7 @@ def test_every_page_shows_hostile_text_as_text(dashboard, workspace, backbone, o
     check("post", "id", "community")
     tab.navigate("Compare")
     check("run", "baseline")
+    page.get_by_role("tab", name="Right and wrong").click()
     page.get_by_role("button", name=re.compile(r"^[1-9]\d* (found|missed)")).first.click()
     check("post", "id")
     tab.navigate("slider")

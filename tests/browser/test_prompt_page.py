@@ -1,5 +1,3 @@
-import re
-
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -58,9 +56,6 @@ def test_preview_try_and_run_an_endpoint(dashboard, workspace, open_tab):
     expect(page.get_by_text("Abstentions as errors")).to_be_visible()
     job = next(job for job in list_jobs(workspace) if job.kind == PROMPTING)
     assert "minority" not in str(job.request).lower()
-    page.get_by_role("link", name="Code its errors").click()
-    expect(page.get_by_role("heading", name="Code", exact=True)).to_be_visible()
-    expect(page).to_have_url(re.compile(f"run={list_runs(workspace)[0].id}"))
 
 
 def test_another_host_needs_the_restriction_lifted_and_a_yes(dashboard, workspace, open_tab):

@@ -1,7 +1,7 @@
 """The pages' words for the core's codes and numbers."""
 
 from msd_core.models.catalogue import MODELS
-from pages.widgets.model_form import BACKBONE_LINES, BASELINE_LINES, HEAD_LINES
+from pages.widgets.training.form import BACKBONE_LINES, BASELINE_LINES, HEAD_LINES
 from pages.widgets.wording import duration, percent, without_flags
 
 

@@ -11,8 +11,9 @@ from msd_core.store.corpora import load_posts, save_version
 from msd_core.store.workspace import open_workspace
 from msd_core.workspace.contents.corpora import import_corpus
 from msd_core.workspace.contents.predictions import load_predictions
-from msd_core.workspace.modelling import comparing
-from msd_core.workspace.modelling.comparing import compare, corpora_for
+from msd_core.workspace.modelling import comparisons
+from msd_core.workspace.modelling.comparing import compare, corpora_for, usual_runs
+from msd_core.workspace.modelling.comparison_files import comparison_bytes, comparison_table
 from msd_core.workspace.modelling.scoring import score_corpus
 from msd_core.workspace.modelling.training import TrainingRequest, train
 from msd_core.workspace.prompting.outside_runs import import_answers
@@ -49,11 +50,11 @@ def test_runs_of_two_corpora_meet_on_the_texts_that_they_share(workspace, first)
         test=pd.concat([relabelled, POSTS[95:125]]),
     )
     comparison = compare(workspace, [first, second], first.corpus, "test")
-    assert comparison.posts["text"].tolist() == POSTS["text"][93:125].tolist()
+    assert load_posts(first.corpus)["text"][comparison.posts.index].tolist() == POSTS["text"][93:125].tolist()
     assert comparison.left_out == LeftOut(trained_on=10, unshared=5, labels_differ=3)
     assert comparison.tuned_on == 2
 
-    labels, table = POSTS["label"][93:125], comparison.table()
+    labels, table = POSTS["label"][93:125], comparison_table(comparison)
     for row, run in enumerate([first, second]):
         flagged = load_predictions(workspace, run).set_index("text")["flagged"][POSTS["text"][93:125]]
         flagged = flagged.astype(int)
@@ -94,7 +95,7 @@ def test_abstentions_are_left_out_for_all_and_counted_against_their_own_run(work
     assert (len(mixed.posts), mixed.abstained_on, mixed.left_out.unshared) == (180, 20, 100)
     trained, outside = (load_predictions(workspace, entry.run) for entry in mixed.entries)
     asked, answered = outside["status"] != "not scored", outside["flagged"].notna()
-    labels, table = outside["label"].astype(int), mixed.table()
+    labels, table = outside["label"].astype(int), comparison_table(mixed)
     for row, flags in enumerate([trained["flagged"], outside["flagged"].fillna(1 - labels)]):
         for column, rows in {"f1": answered, "f1_abstentions_as_errors": asked}.items():
             assert table[column][row] == pytest.approx(f1_score(labels[rows], flags[rows].astype(int)))
@@ -115,7 +116,7 @@ def test_a_post_to_be_labelled_blind_is_in_no_list(workspace, mixed, monkeypatch
 
     before = listed()
     hidden = {min(rows) for rows in before}
-    monkeypatch.setattr(comparing, "visible", lambda _, posts: posts[~posts.index.isin(hidden)])
+    monkeypatch.setattr(comparisons, "visible", lambda _, posts: posts[~posts.index.isin(hidden)])
     assert listed() == [rows - hidden for rows in before]
 
 
@@ -125,7 +126,7 @@ def test_a_run_that_abstained_on_every_shared_post_is_still_compared(workspace, 
     later = load_posts(first.corpus).query("split == 'validation'")[["post_id"]][:3].assign(answer=REFUSAL)
     silent = import_answers(workspace, first.corpus, as_file(pd.concat([answers, later])))
     comparison = compare(workspace, [first, silent], first.corpus, "validation")
-    assert comparison.table()["accuracy_abstentions_as_errors"][1] == 0
+    assert comparison_table(comparison)["accuracy_abstentions_as_errors"][1] == 0
     assert comparison.disagreements(workspace).empty
 
 
@@ -144,9 +145,33 @@ def test_a_run_keeps_its_labels_until_the_newer_version_is_chosen(workspace, fir
     second = train(workspace, TrainingRequest("logreg", "first", name="second"))
     assert corpora_for(workspace, [second, first]) == corpora_for(workspace, [first]) == [first.corpus, newer]
     assert corpora_for(workspace, [second]) == [newer]
-    old, new = (compare(workspace, [first], corpus, "test").table() for corpus in (first.corpus, newer))
+    old, new = (
+        comparison_table(compare(workspace, [first], corpus, "test")) for corpus in (first.corpus, newer)
+    )
     assert (old["accuracy"][0], old["corpus_version"][0]) == (first.facts.test.accuracy, 1)
     assert new["accuracy"][0] == pytest.approx(1 - first.facts.test.accuracy)
+
+
+def test_a_run_on_a_sample_is_named_for_it_and_compared_only_on_request(workspace, first):
+    posts = load_posts(first.corpus).query("split == 'test'")[:12]
+    others = [train(workspace, TrainingRequest(model, "first")) for model in ("svm", "naive-bayes")]
+    sampled = import_answers(workspace, first.corpus, as_file(posts[["post_id"]].assign(answer="Yes")))
+    elsewhere = run_on(workspace, "second", train=POSTS[130:170], validation=POSTS[170:185], test=POSTS[185:])
+    runs = [elsewhere, sampled, *others[::-1], first]
+    assert usual_runs(runs, None, None) == [elsewhere]
+    assert usual_runs(runs, first.corpus, None) == [first, *others]
+    assert usual_runs(runs, elsewhere.corpus, sampled) == [*others, sampled]
+    assert compare(workspace, [first, sampled], first.corpus, "test").narrowest == sampled
+    assert compare(workspace, others, first.corpus, "test").narrowest is None
+
+
+def test_the_table_for_a_paper_has_both_ways_of_counting_abstentions_and_no_markup(mixed):
+    latex, table = comparison_bytes(mixed, "tex").decode(), comparison_table(mixed)
+    rows = [line.split(" & ") for line in latex.splitlines() if line.startswith("{}")]
+    f1 = [*table["f1"], *table["f1_abstentions_as_errors"][:2]]
+    assert [row[3][:5] for row in rows] == [f"{value:.3f}" for value in f1]
+    assert rows[0][3].endswith(f"{table['f1_low'][0]:.3f}, {table['f1_high'][0]:.3f}]")
+    assert "n = 180 test posts" in latex and "n = 200 posts" in latex and "<img" not in latex
 
 
 def test_comparisons_audits_and_cards_load_no_torch():

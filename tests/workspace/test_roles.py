@@ -16,7 +16,7 @@ from msd_core.workspace.background import starting as background
 from msd_core.workspace.browsing import feedback
 from msd_core.workspace.coding import codebooks, exports, queues, rounds, sheets, versions
 from msd_core.workspace.contents import corpora, exporting, runs
-from msd_core.workspace.modelling import scoring, training
+from msd_core.workspace.modelling import distilling, scoring, training
 from msd_core.workspace.prompting import orders as prompt_orders
 from msd_core.workspace.prompting import outside_runs
 from msd_core.workspace.safekeeping import backups, bundles, erasing
@@ -48,6 +48,7 @@ def export_codes(w, x, with_text):
 
 ANSWERS = as_file(pd.DataFrame({"id": ["p71", "p101"], "answer": ["yes", "no"]}))
 TRAINING = training.TrainingRequest("naive-bayes", "lab")
+DISTILLING = distilling.DistillingRequest("lab-logreg")
 
 TABLE = {
     "open the demo": (("visitor", *ROLES[2:]), lambda w, x: corpora.find_corpus(w, "demo")),
@@ -81,6 +82,7 @@ TABLE = {
     "export a run": (ADMINS, lambda w, x: bundles.bundle_bytes(w, x.run)),
     "train": (ADMINS, lambda w, x: training.train(w, TRAINING)),
     "start training": (ADMINS, lambda w, x: background.start_training(w, TRAINING)),
+    "start distilling": (ADMINS, lambda w, x: background.start_distilling(w, DISTILLING)),
     "start scoring": (ADMINS, lambda w, x: background.start_scoring(w, x.run, x.unrestricted)),
     "cancel a job": (ADMINS, lambda w, x: background.cancel_job(w, 1)),
     "dismiss a job": (ADMINS, lambda w, x: background.dismiss_job(w, 1)),
@@ -147,6 +149,7 @@ def test_each_role_may_do_what_the_table_says_and_a_refusal_changes_nothing(
     template, tmp_path, monkeypatch, action
 ):
     monkeypatch.setattr(background, "launch", lambda *_: 1)
+    monkeypatch.setattr(distilling, "why_not_distil", lambda *_: None)
     allowed, do = TABLE[action]
     owner = open_workspace(shutil.copytree(template.home, tmp_path / "home"))
     succeeded = []

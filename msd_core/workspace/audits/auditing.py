@@ -16,6 +16,7 @@ from msd_core.store.workspace import Workspace
 from msd_core.workspace.audits.identity_terms import current_terms
 from msd_core.workspace.contents.corpora import load_posts
 from msd_core.workspace.contents.dating import AmbiguousDatesError, date_columns, metadata_of, post_dates
+from msd_core.workspace.contents.describing import lengths_in_words
 from msd_core.workspace.contents.predictions import load_predictions
 from msd_core.workspace.trends.grouping import COMMUNITY, impersonal_columns
 
@@ -77,7 +78,7 @@ def _is_held_out(posts: pd.DataFrame) -> pd.Series:
 
 def _values(corpus: Corpus, posts: pd.DataFrame, by: str) -> pd.Series:
     if by == LENGTH:
-        return posts["text"].str.count(r"\S+")
+        return lengths_in_words(posts["text"])
     if by in _OWN_COLUMNS:
         return posts[by]
     header = by.removeprefix(METADATA_PREFIX)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from msd_core.errors import UserError
 from msd_core.jobs.processes import cancel, current_jobs, launch
 from msd_core.store.corpora import all_versions
 from msd_core.store.jobs import dismiss
@@ -11,7 +10,9 @@ from msd_core.store.records import Corpus, Job, Run, Study
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, granted, may, require
 from msd_core.workspace.contents.runs import list_runs
-from msd_core.workspace.modelling.training import TrainingRequest, settle
+from msd_core.workspace.modelling.distilling import DistillingRequest, settle_distilling
+from msd_core.workspace.modelling.loading import require_model
+from msd_core.workspace.modelling.training import Order, TrainingRequest, settle
 from msd_core.workspace.prompting.orders import PromptOrder
 from msd_core.workspace.prompting.sending import authorise
 
@@ -20,14 +21,22 @@ TRAINING, SCORING, STUDY, PROMPTING = "training", "scoring", "study", "prompting
 
 def start_training(workspace: Workspace, request: TrainingRequest, demo: bool = False) -> int:
     """Check the request now, and train in another process. Returns the job's id."""
-    order = settle(workspace, request)
+    return _start_order(workspace, "Training", settle(workspace, request), demo)
+
+
+def start_distilling(workspace: Workspace, request: DistillingRequest) -> int:
+    """As `start_training`, for a faster run that learns from a finished one."""
+    return _start_order(workspace, "Distilling", settle_distilling(workspace, request))
+
+
+def _start_order(workspace: Workspace, verb: str, order: Order, demo: bool = False) -> int:
     settled = {
         "version_id": order.corpus.version_id,
         "blueprint": order.blueprint.model_dump(mode="json"),
         "name": order.name,
         "demo": demo,
     }
-    return _start(workspace, TRAINING, f"Training {order.name}", settled, bool(order.blueprint.backbone))
+    return _start(workspace, TRAINING, f"{verb} {order.name}", settled, bool(order.blueprint.backbone))
 
 
 def start_prompting(workspace: Workspace, order: PromptOrder, consent: bool = False) -> int:
@@ -48,8 +57,7 @@ def prompting_job(workspace: Workspace, order: PromptOrder) -> Job | None:
 
 def start_scoring(workspace: Workspace, run: Run, corpus: Corpus) -> int:
     """Score another corpus with a run, unless that is under way already. Returns the job's id."""
-    if not run.can_score:
-        raise UserError(f"The run '{run.name}' has stored answers but no model here, so it cannot score.")
+    require_model(run)
     if job := scoring_job(workspace, run, corpus):
         return job.id
     title = f"Scoring {corpus.name} with {run.name}"

@@ -55,7 +55,7 @@ class Queue(StrEnum):
 
 
 _CAPTIONS = {
-    Queue.ERRORS: "All of a run's errors",
+    Queue.ERRORS: "A run's errors",
     Queue.MISSED: "Missed stress (false negatives)",
     Queue.FALSE_ALARMS: "False alarms (false positives)",
     Queue.EVERY_MODEL: "Posts that every model gets wrong",
@@ -106,7 +106,7 @@ def draw(
         # An error is one by the labels that the run was judged on.
         corpus = run.corpus
     rounds = [round_ for round_ in all_rounds(workspace) if round_.corpus.id == corpus.id]
-    posts = load_predictions(workspace, run, corpus) if run else load_posts(corpus)
+    posts = (load_predictions(workspace, run, corpus) if run else load_posts(corpus)).drop(columns="text")
     rows = _ranked(workspace, corpus, queue, run, posts, rounds)
     free = posts[~_taken(workspace, rounds, queue, run, posts, again)]
     rows = rows[rows.isin(free.index)]
@@ -120,8 +120,9 @@ def draw(
         sample = rows[:limit].tolist()
         return Draw(queue, corpus, run, sample, {row: row for row in sample}, len(rows), 0, newest)
     held_out = queues.is_held_out(posts.loc[rows]).to_numpy()
-    # A held-out post brings its partner, and so takes two places.
-    fits = np.cumsum(1 + held_out) <= max(limit or 2 * len(rows), 2)
+    # A held-out post brings its partner, and so takes two places. The first post fits even in a round of one.
+    fits = np.cumsum(1 + held_out) <= (limit or 2 * len(rows))
+    fits[:1] = True
     partners = queues.pair_with_controls(rows[fits & held_out], free) if run else {}
     kept = rows[fits & (~held_out | rows.isin(partners))]
     both_ways = partners | {control: suspect for suspect, control in partners.items()}

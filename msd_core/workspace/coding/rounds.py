@@ -91,7 +91,7 @@ def start_round(
         drawn.corpus,
         assigned,
         drawn.newest_round,
-        name=clean_name(name or default_name(drawn)),
+        name=clean_name(name or _default_name(drawn)),
         run_id=drawn.run.id if drawn.run else None,
         task=drawn.queue.task,
         queue=drawn.queue,
@@ -100,7 +100,7 @@ def start_round(
     )
 
 
-def default_name(drawn: Draw) -> str:
+def _default_name(drawn: Draw) -> str:
     source = drawn.run.name if drawn.run and drawn.queue.needs_run else drawn.corpus.name
     return f"{source[: LONGEST_NAME // 2]}: {drawn.queue.caption}"
 
@@ -118,7 +118,7 @@ def delete_round(workspace: Workspace, round_: Round) -> None:
 
 
 def round_progress(workspace: Workspace, round_: Round) -> pd.DataFrame:
-    """A row for each `coder`: how many posts were `assigned`, `coded` and `skipped`."""
+    """For each `coder`: the posts `assigned`, `coded` and `skipped`, and the share `done`."""
     require(workspace, Action.CODE, round_.corpus)
     editions = load_editions(workspace, round_.task)
     items = current_items(workspace, refreshed(workspace, round_), editions).values()
@@ -129,7 +129,8 @@ def round_progress(workspace: Workspace, round_: Round) -> pd.DataFrame:
         (names[coder], count, done[coder, Status.CODED], done[coder, Status.SKIPPED])
         for coder, count in sorted(assigned.items())
     ]
-    return pd.DataFrame(rows, columns=["coder", "assigned", "coded", "skipped"])
+    table = pd.DataFrame(rows, columns=["coder", "assigned", "coded", "skipped"])
+    return table.assign(done=(table["coded"] + table["skipped"]) / table["assigned"])
 
 
 def _check(

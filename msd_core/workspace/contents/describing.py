@@ -5,13 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from msd_core.schema import FACTORS, LABEL, SPLITS, UNASSIGNED
 from msd_core.store.corpora import load_posts
 from msd_core.store.records import Corpus
 
-_CLASSES = ("stress", "no_stress", "unlabelled")
 _BINS = 30
+_BATCH = 8192
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,8 @@ def describe_corpus(corpus: Corpus) -> Description:
 
 
 def describe(posts: pd.DataFrame) -> Description:
-    classes = posts[LABEL].map({1: "stress", 0: "no_stress"}).fillna("unlabelled")
-    splits = _count(posts["split"], classes)
-    words = posts["text"].str.count(r"\S+")
+    splits = _count(posts["split"], posts[LABEL])
+    words = lengths_in_words(posts["text"])
     # A few very long posts would otherwise squeeze all the rest into one bar.
     longest = int(words.quantile(0.99, interpolation="lower"))
     width = longest // _BINS + 1
@@ -41,12 +42,20 @@ def describe(posts: pd.DataFrame) -> Description:
     factors = posts.filter(list(FACTORS))
     return Description(
         splits=splits.loc[[split for split in (*SPLITS, UNASSIGNED) if split in splits.index]],
-        lengths=_count(starts, classes).reindex(np.arange(0, longest + 1, width), fill_value=0),
+        lengths=_count(starts, posts[LABEL]).reindex(np.arange(0, longest + 1, width), fill_value=0),
         median_words=round(words.median()),
         factors=pd.DataFrame({"labelled": factors.count(), "present": factors.sum()}).astype(int),
         model_labelled=int((posts[LABEL].notna() & (posts["label_source"] == "machine")).sum()),
     )
 
 
-def _count(rows: pd.Series, classes: pd.Series) -> pd.DataFrame:
-    return pd.crosstab(rows, classes).reindex(columns=list(_CLASSES), fill_value=0)
+def lengths_in_words(texts: pd.Series) -> pd.Series:
+    """Prepared texts have no space at either end. In batches, so that the words are never all in memory."""
+    batches = pa.table({"text": texts}).to_batches(_BATCH)
+    counts = [pc.list_value_length(pc.ascii_split_whitespace(batch["text"])) for batch in batches]
+    return pd.Series(pa.chunked_array(counts, pa.int32()).to_numpy(), texts.index)
+
+
+def _count(rows: pd.Series, labels: pd.Series) -> pd.DataFrame:
+    counts = {"stress": labels == 1, "no_stress": labels == 0, "unlabelled": labels.isna()}
+    return pd.DataFrame(counts).groupby(rows).sum().astype(int)

@@ -1,5 +1,7 @@
 """A study's results, and the files that report them."""
 
+from dataclasses import dataclass
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -14,9 +16,27 @@ from msd_core.store.studies import all_cells
 from msd_core.store.workspace import Workspace
 from msd_core.study.methods import methods_paragraph
 from msd_core.study.results import Outcome, Results
-from msd_core.study.tables import study_tables
+from msd_core.study.tables import Table, study_tables
 from msd_core.study.typesetting import as_latex, as_markdown
 from msd_core.workspace.contents.exporting import log_export
+
+
+@dataclass(frozen=True)
+class Report:
+    results: Results
+    tables: list[Table]
+    methods: str
+
+
+def study_report(workspace: Workspace, study: Study) -> Report:
+    """The results so far, as a page shows them. They are worked out again only when a cell has finished."""
+    return _report(workspace, study, frozenset(all_cells(workspace, study.corpus)))
+
+
+@lru_cache(maxsize=2)
+def _report(workspace: Workspace, study: Study, _finished: frozenset[str]) -> Report:
+    results = study_results(workspace, study)
+    return Report(results, study_tables(results), methods_paragraph(results) if results.outcomes else "")
 
 
 def study_results(workspace: Workspace, study: Study) -> Results:

@@ -13,6 +13,7 @@ from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.audits.swapping import KeptSwaps, audit_swaps, kept_swaps, swap_obstacle
 from msd_core.workspace.contents.runs import list_runs
 from pages.widgets.choosers import select_run
+from pages.widgets.links import link_to
 from pages.widgets.notices import show_problem, show_warning
 from pages.widgets.wording import duration
 
@@ -43,9 +44,7 @@ def _offer_others(workspace: Workspace, run: Run, corpus: Corpus) -> None:
         if other:
             st.button("Show a run that has them", on_click=select_run, args=(other,))
         query = {"corpus": str(corpus.id), "run": str(run.id), "view": "what-if"}
-        st.page_link(
-            "pages/explain.py", label="Swap a term yourself", icon=":material/edit:", query_params=query
-        )
+        link_to("explain", "Swap a term yourself", query)
 
 
 def _offer_swaps(workspace: Workspace, run: Run, corpus: Corpus) -> None:

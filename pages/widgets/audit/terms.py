@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from msd_core.errors import UserError
 from msd_core.explain.identity_terms import LONGEST, fingerprint, terms_table
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.audits.identity_terms import current_terms, edit_terms, reset_terms, shipped_terms
-from pages.widgets.notices import show_problem
+from pages.widgets.attempts import attempt
 
 _TEXT, _SWITCH = st.column_config.TextColumn, st.column_config.CheckboxColumn
 _COLUMNS = {
@@ -40,12 +39,8 @@ def show_terms(workspace: Workspace) -> None:
         )
         st.caption("Add a term in the empty last row. Save before you leave this tab.")
         if st.form_submit_button("Save the list", type="primary"):
-            try:
+            with attempt(lambda problem: f"Nothing was saved. {problem}"):
                 edit_terms(workspace, edited)
-            except UserError as error:
-                show_problem(f"Nothing was saved. {error}")
-            else:
-                st.rerun()
     if is_own:
         with st.popover("Reset", icon=":material/restart_alt:"):
             st.text("Go back to the shipped list? This workspace's edits will be lost.", width=320)

@@ -8,28 +8,38 @@ from msd_core.corpus.messages import counted
 from msd_core.figures.coding import RELIABLE, TENTATIVE, agreement_figure
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.coding.agreement import ALPHA, KAPPA, round_agreement
+from msd_core.workspace.coding.exports import Part, Scope
 from msd_core.workspace.coding.rounds import Round
+from pages.widgets.coding.downloads import offer_codes
+from pages.widgets.coding.steps import show_steps
 from pages.widgets.wording import figure
 
 _QUIET = {"displayModeBar": False}
+_ALPHA = "Krippendorff's α. 1 is perfect agreement, and 0 is what chance gives."
 
 
 def show_agreement(workspace: Workspace, round_: Round) -> None:
-    found = round_agreement(workspace, round_)
+    with st.spinner("Measuring agreement"):
+        found = round_agreement(workspace, round_)
     show_withheld(found.withheld)
     if found.dependent:
         st.caption(f"Not counted: {counted(found.dependent, 'code')} made or changed after seeing another's.")
     if not found.overall.posts:
         st.info("Agreement needs posts that two coders have each coded on their own. There are none yet.")
+        show_steps(round_, "agreement")
         return
-    headline = {"α for the stress label": found.stress, "α over all categories": found.overall}
+    headline = {"Agreement on stress (α)": found.stress, "Agreement overall (α)": found.overall}
     with st.container(horizontal=True):
         for label, coefficient in headline.items():
             if coefficient:
-                st.metric(label, figure(coefficient.value), border=True)
+                st.metric(label, figure(coefficient.value), help=_ALPHA, border=True)
         st.metric("Posts coded twice or more", f"{found.overall.posts:,}", border=True)
         st.metric("Disagreements to settle", f"{found.outcomes[Outcome.DISPUTED]:,}", border=True)
     st.markdown(_verdict(found.stress or found.overall))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show_steps(round_, "agreement")
+        scope = Scope(round_.corpus, [round_])
+        offer_codes("Download the agreement", workspace, scope, Part.AGREEMENT, f"round-{round_.id}")
 
     table, posts = found.table, found.overall.posts
     alphas, kappas = table[table["statistic"] == ALPHA], table[table["statistic"] == KAPPA]
@@ -47,7 +57,7 @@ def show_agreement(workspace: Workspace, round_: Round) -> None:
     st.caption(f"By custom, {TENTATIVE} is enough for tentative conclusions, and {RELIABLE} is reliable.")
     with st.expander("Every figure, and how it is reckoned"):
         st.caption(
-            "1 is perfect agreement, and 0 is what chance gives. Each category is a yes-or-no judgement. "
+            "α is for the whole team and κ for a pair. Each category is a yes-or-no judgement. "
             "Only a coder's last code before seeing anyone else's counts. Intervals need ten posts, and come "
             "from resampling them, keeping those that share a text, thread or author together."
         )

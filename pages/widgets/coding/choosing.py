@@ -1,4 +1,4 @@
-"""Choose a round. The choice carries over between pages, and the URL holds its id."""
+"""Choose a round, or the size of a new one. Each choice carries over between pages."""
 
 from collections.abc import Sequence
 
@@ -22,6 +22,19 @@ def choose_round(rounds: Sequence[Round]) -> Round:
         on_change=lambda: _remember(st.session_state["round_chooser"]),
     )
     return by_id[shown]
+
+
+def choose_limit() -> int | None:
+    """None for all the posts."""
+    return st.number_input(
+        "Most posts",
+        min_value=1,
+        value=50,
+        step=10,
+        placeholder="All",
+        key="most_posts",
+        persist_state="session",
+    )
 
 
 def select_round(round_: Round) -> None:

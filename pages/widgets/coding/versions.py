@@ -7,8 +7,9 @@ from msd_core.corpus.messages import counted
 from msd_core.store.records import Corpus
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.coding.versions import MOST_SKIMMED, list_versions, make_version, plan_version
+from pages.widgets.attempts import attempt
 from pages.widgets.coding.agreement import show_withheld
-from pages.widgets.coding.attempts import attempt
+from pages.widgets.links import link_to
 
 
 def show_versions(workspace: Workspace, corpus: Corpus) -> None:
@@ -16,7 +17,7 @@ def show_versions(workspace: Workspace, corpus: Corpus) -> None:
     number = plan.corpus.number
     if st.session_state.pop("version_made", False):
         st.success(f"Version {number} is made, and new runs train on it.", icon=":material/check_circle:")
-        st.page_link("pages/train.py", label="Train on it", icon=":material/model_training:")
+        link_to("train", "Train on it", {"corpus": str(corpus.id)})
     st.markdown(
         "Settled labels from **closed** labelling rounds make a new version to train on. No labelled post "
         "changes its split, and runs already made keep the labels that they were judged on."

@@ -5,7 +5,7 @@ import streamlit as st
 from msd_core.evaluation.proportions import FEWEST
 from msd_core.figures.curves import RunCurves, precision_recall_figure, roc_figure
 from msd_core.figures.reliability import RunReliability, reliability_figure
-from msd_core.workspace.modelling.comparing import Comparison
+from msd_core.workspace.modelling.comparisons import Comparison
 from pages.widgets.comparison.tables import show_calibration
 
 _CONFIG = {"displaylogo": False}
@@ -18,10 +18,12 @@ def show_threshold_curves(comparison: Comparison) -> None:
         if entry.curves
     ]
     if curves:
-        st.caption("Each dot is a run at its own threshold.")
         left, right = st.columns(2)
         left.plotly_chart(roc_figure(curves), config=_CONFIG)
         right.plotly_chart(precision_recall_figure(curves), config=_CONFIG)
+        st.caption(
+            "A lower threshold finds more stress and raises more false alarms. Each dot is a run's own."
+        )
     elif any(entry.run.has_probabilities for entry in comparison.entries):
         st.caption("These curves need posts of both labels.")
     if bare := [entry.run.name for entry in comparison.entries if not entry.run.has_probabilities]:
@@ -35,11 +37,12 @@ def show_reliability(comparison: Comparison) -> None:
         if entry.reliability
     ]
     if not runs:
+        st.caption("These runs give only yes or no, so they have no probabilities to check.")
         return
-    st.header("Does 80% mean 80 in 100?")
-    left, right = st.columns(2, vertical_alignment="center")
+    left, right = st.columns(2)
     left.plotly_chart(reliability_figure(runs, len(comparison.posts)), config=_CONFIG)
     with right:
+        st.subheader("Does 80% mean 80 in 100?", anchor=False)
         show_calibration(runs)
         st.caption(
             "A run whose probabilities can be taken at their word follows the dotted line. Each dot is one "

@@ -6,22 +6,25 @@ import streamlit as st
 
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.modelling.comparing import newest_version
+from msd_core.workspace.contents.corpora import list_corpora
+from msd_core.workspace.contents.predictions import has_scored
+from msd_core.workspace.modelling.comparing import newest_version, usual_runs
 
-_RUNS_AT_FIRST = 3
 
-
-def choose_runs(runs: Sequence[Run]) -> list[Run]:
-    """By default the last few runs on the newest run's corpus, oldest first. `runs` is newest first."""
-    by_id = {str(run.id): run for run in runs}
+def choose_runs(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
+    """A choice made here lasts until another corpus or run is chosen elsewhere. `runs` is newest first."""
+    by_id, (corpus, run) = {str(run.id): run for run in runs}, _chosen_elsewhere(workspace, runs)
+    key = f"compared_{corpus and corpus.id}_{run and run.id}"
     if "runs" in st.query_params:
         wanted = st.query_params["runs"].split(",")
     else:
-        latest = [str(run.id) for run in runs if run.corpus.id == runs[0].corpus.id][:_RUNS_AT_FIRST]
-        wanted = st.session_state.get("compared_runs") or latest[::-1]
+        wanted = st.session_state.get(key) or [str(each.id) for each in usual_runs(runs, corpus, run)]
     chosen = [run_id for run_id in dict.fromkeys(wanted) if run_id in by_id]
 
-    st.session_state["compared_runs"] = chosen
+    def take() -> None:
+        st.session_state[key] = st.session_state["runs_chooser"]
+        st.query_params["runs"] = ",".join(st.session_state[key])
+
     if st.session_state.get("runs_chooser") != chosen:
         st.session_state["runs_chooser"] = chosen
     if st.query_params.get("runs") != ",".join(chosen):
@@ -31,11 +34,19 @@ def choose_runs(runs: Sequence[Run]) -> list[Run]:
         list(by_id),
         format_func=lambda run_id: by_id[run_id].name,
         key="runs_chooser",
-        on_change=lambda: st.query_params.update(runs=",".join(st.session_state["runs_chooser"])),
+        on_change=take,
         placeholder="Choose runs",
         help="The others are measured against the first.",
     )
     return [by_id[run_id] for run_id in chosen]
+
+
+def _chosen_elsewhere(workspace: Workspace, runs: Sequence[Run]) -> tuple[Corpus | None, Run | None]:
+    corpus_id, run_id = st.session_state.get("chosen_corpus"), st.session_state.get("chosen_run")
+    corpus = next((corpus for corpus in list_corpora(workspace) if str(corpus.id) == corpus_id), None)
+    run = next((run for run in runs if str(run.id) == run_id), None)
+    outdated = run and corpus and not run.corpus.stand_in and not has_scored(workspace, run, corpus)
+    return corpus, None if outdated else run
 
 
 def choose_shared_corpus(corpora: Sequence[Corpus]) -> Corpus:

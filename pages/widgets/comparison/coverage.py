@@ -10,8 +10,8 @@ from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, may
 from msd_core.workspace.background.starting import scoring_job, start_scoring
 from msd_core.workspace.contents.predictions import has_scored
-from msd_core.workspace.modelling.comparing import Comparison
-from pages.widgets.notices import show_jobs
+from msd_core.workspace.modelling.comparisons import Comparison
+from pages.widgets.notices import show_jobs, show_warning
 
 
 def show_coverage(comparison: Comparison) -> None:
@@ -32,6 +32,11 @@ def show_coverage(comparison: Comparison) -> None:
             "which can flatter it a little: its settings were chosen there."
         )
     st.markdown(words)
+    if (run := comparison.narrowest) and comparison.entries:
+        show_warning(
+            f"{run.name} answered only some of these posts, so every run is measured on those alone. "
+            "Take it out to compare the others on more."
+        )
 
 
 def offer_scoring(workspace: Workspace, runs: Sequence[Run], corpus: Corpus) -> None:

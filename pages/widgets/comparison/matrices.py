@@ -4,7 +4,7 @@ import streamlit as st
 
 from msd_core.figures.curves import run_colour
 from msd_core.schema import ABSTAINED
-from msd_core.workspace.modelling.comparing import Comparison, Entry
+from msd_core.workspace.modelling.comparisons import Comparison, Entry
 from pages.widgets.comparison.tables import run_name
 from pages.widgets.posts import show_posts
 from pages.widgets.visitor import current_workspace
@@ -24,6 +24,7 @@ _ACROSS = 3
 
 @st.fragment
 def show_matrices(comparison: Comparison) -> None:
+    st.caption("Rows are the labels, and columns the run's answers. Choose a cell to read its posts.")
     for position, entry in enumerate(comparison.entries):
         if position % _ACROSS == 0:
             columns = st.columns(min(_ACROSS, max(2, len(comparison.entries))))
@@ -56,7 +57,7 @@ def show_disagreements(comparison: Comparison) -> None:
 
 def _show_matrix(entry: Entry, colour: str) -> None:
     metrics = entry.showing.metrics
-    st.html(f"{run_name(entry.run.name, colour)} <small>n = {metrics.n:,}</small>")
+    st.html(f"{run_name(entry.run.name, colour)}&ensp;<small>n = {metrics.n:,}</small>")
     widths = [3, 5, 5]
     for column, heading in zip(st.columns(widths, gap="xsmall"), ("", "Flagged", "Not flagged"), strict=True):
         column.caption(heading, text_alignment="center")

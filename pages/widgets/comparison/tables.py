@@ -12,7 +12,7 @@ from msd_core.figures.curves import run_colour
 from msd_core.figures.reliability import RunReliability
 from msd_core.figures.style import NEUTRAL
 from msd_core.schema import FACTORS
-from msd_core.workspace.modelling.comparing import Comparison, Entry
+from msd_core.workspace.modelling.comparisons import Comparison, Entry
 
 _STRESS_CLASS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _WEIGHTED = {f"weighted_{name}": title for name, title in _STRESS_CLASS.items()}

@@ -4,8 +4,8 @@ import re
 
 from pages.widgets.wording import without_flags
 
-_FIELDS = {
-    "shots": "Shots",
+FIELDS = {
+    "shots": "Examples (shots)",
     "model": "Model",
     "base-url": "Address",
     "max-tokens": "Longest answer",
@@ -15,8 +15,8 @@ _FIELDS = {
     "answer": "Answer column",
     "reason": "Reason column",
 }
-_FLAG = re.compile(rf"(?<= )--({'|'.join(_FIELDS)})\b")
+_FLAG = re.compile(rf"(?<= )--({'|'.join(FIELDS)})\b")
 
 
 def in_fields(problem: object) -> str:
-    return _FLAG.sub(lambda flag: f"“{_FIELDS[flag[1]]}”", without_flags(str(problem)))
+    return _FLAG.sub(lambda flag: f"“{FIELDS[flag[1]]}”", without_flags(str(problem)))

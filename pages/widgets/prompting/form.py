@@ -12,6 +12,8 @@ from msd_core.schema import TEST, VALIDATION
 from msd_core.store.records import Corpus
 from msd_core.workspace.modelling.evaluating import ALL
 from msd_core.workspace.prompting.orders import MOST_AT_ONCE, PromptRequest, usual_question
+from pages.widgets.prompting.fields import FIELDS
+from pages.widgets.runs.making import RUN_NAME
 
 _KINDS = {
     Backend.INSTRUCTION: ("Instruction model", "On this machine. Reads a prompt and examples."),
@@ -41,7 +43,7 @@ def choose_prompt(corpus: Corpus) -> PromptRequest:
         request = _choose_posts(request, corpus)
     with wording:
         request = replace(request, template=_choose_template(backend, corpus))
-    with st.expander("Advanced"):
+    with settings.popover("Advanced", icon=":material/tune:"), st.container(width=620):
         return _choose_advanced(request, backend)
 
 
@@ -72,7 +74,7 @@ def _choose_shots(request: PromptRequest, corpus: Corpus) -> PromptRequest:
     left, right = st.columns(2)
     labelled = bool(corpus.report.splits["train"])
     shots = left.number_input(
-        "Shots",
+        FIELDS["shots"],
         0,
         value=3 * labelled,
         help="Labelled training posts that the model sees as examples. The paper uses 0, 3 and 10.",
@@ -80,7 +82,7 @@ def _choose_shots(request: PromptRequest, corpus: Corpus) -> PromptRequest:
         persist_state="session",
     )
     nearest = right.selectbox(
-        "Choice of shots",
+        "Which examples",
         [False, True],
         format_func=lambda near: "Nearest to each post" if near else "Balanced draw",
         help="A balanced draw gives every post the same examples, half of them with stress. Nearest "
@@ -99,7 +101,7 @@ def _choose_posts(request: PromptRequest, corpus: Corpus) -> PromptRequest:
         "Ask about", splits, format_func=_SPLITS.__getitem__, key="prompt_split", persist_state="session"
     )
     limit = right.number_input(
-        "At most",
+        "Most posts",
         1,
         value=None,
         placeholder="All of them",
@@ -131,15 +133,15 @@ def _choose_template(backend: Backend, corpus: Corpus) -> str:
     st.caption(
         "A post is flagged as far as it bears this statement out."
         if entails
-        else f"`{POST}` stands for each post, and `{EXAMPLES}` for the shots. Yes must mean stress."
+        else f"`{POST}` stands for each post, and `{EXAMPLES}` for the examples. Yes must mean stress."
     )
     return template
 
 
 def _choose_advanced(request: PromptRequest, backend: Backend) -> PromptRequest:
     first, second, third = st.columns(3)
-    name = first.text_input("Run name", placeholder="Automatic", key="prompt_name")
-    seed = second.number_input("Seed", 0, 2**32 - 1, help="It picks the shots.", key="prompt_seed")
+    name = first.text_input("Run name", placeholder="Automatic", key=RUN_NAME)
+    seed = second.number_input("Seed", 0, 2**32 - 1, help="It picks the examples.", key="prompt_seed")
     request = replace(request, name=name.strip() or None, seed=seed)
     if backend is not Backend.ENDPOINT:
         threshold = third.number_input(
@@ -147,7 +149,7 @@ def _choose_advanced(request: PromptRequest, backend: Backend) -> PromptRequest:
             0.01,
             0.99,
             value=None,
-            placeholder="Set on validation posts",
+            placeholder="Automatic",
             help="Small models lean to one answer. By default the threshold flags as large a share of "
             "validation posts as has stress in train. At 0.5 the model is taken at its word.",
             key="prompt_threshold",

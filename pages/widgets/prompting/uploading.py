@@ -4,11 +4,10 @@ import streamlit as st
 
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.source import EXTENSIONS, Source
-from msd_core.errors import UserError
 from msd_core.store.records import Corpus
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.prompting.outside_runs import import_answers
-from pages.widgets.notices import show_problem
+from pages.widgets.attempts import attempt
 from pages.widgets.prompting.fields import in_fields
 from pages.widgets.wording import FIELDS
 
@@ -34,14 +33,9 @@ def show_upload(workspace: Workspace, corpus: Corpus) -> None:
     }
     if st.button("Import the answers", type="primary", icon=":material/upload:"):
         options = ImportOptions(id=typed["id"], text=typed["text"], sheet=typed["sheet"])
-        try:
-            with st.spinner("Matching the answers to posts"):
-                source = Source(file.name, file.getvalue())
-                import_answers(
-                    workspace, corpus, source, typed["name"], options, typed["answer"], typed["reason"]
-                )
-        except UserError as error:
-            show_problem(in_fields(error))
-        else:
+        with attempt(in_fields), st.spinner("Matching the answers to posts"):
+            source = Source(file.name, file.getvalue())
+            import_answers(
+                workspace, corpus, source, typed["name"], options, typed["answer"], typed["reason"]
+            )
             st.session_state["answers_imported"] = number + 1
-            st.rerun()

@@ -11,9 +11,11 @@ from msd_core.coding.codes import QUOTED_WORDS, Code, Status
 from msd_core.errors import StorageError
 from msd_core.figures import style
 from msd_core.schema import LABEL
+from msd_core.workspace.browsing.feedback import LONGEST_NOTE
 from msd_core.workspace.coding.rounds import Round
-from msd_core.workspace.coding.saving import LONGEST_NOTE, Move, outbox_name, submit
+from msd_core.workspace.coding.saving import Move, outbox_name, submit
 from msd_core.workspace.coding.sheets import Card, coding_sheet, ruling_sheet
+from pages.widgets.coding.steps import show_steps
 from pages.widgets.visitor import current_workspace
 from pages.widgets.wording import percent
 
@@ -66,6 +68,8 @@ def show_workbench(round_: Round, ruling: bool = False, everything: bool = False
         "cards": list(map(_card, sheet.cards)),
     } | {name: getattr(sheet, name) for name in ("start", "total", "coded", "skipped", "to_do", "withheld")}
     _mount(key=key, data=data, on_message_change=lambda: None)
+    if sheet.coded + sheet.skipped == sheet.total or data["closed"]:
+        show_steps(round_, "adjudicate" if ruling else "")
 
 
 def _card(card: Card) -> dict[str, Any]:

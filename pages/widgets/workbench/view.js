@@ -28,7 +28,7 @@ function draw(root, session, text) {
   Object.assign(part("#progress"), { max: data.total || 1, value: data.coded + data.skipped });
   const verb = data.ruling ? "settled" : data.labelling ? "labelled" : "coded";
   write(part("#tally"), `${data.coded.toLocaleString("en")} ${verb}${data.skipped ? `, ${data.skipped} skipped` : ""}`);
-  write(part("#post-id"), card?.id ?? "");
+  write(part("#post-id"), card?.id ? `Post id ${card.id}` : "");
   drawStatus(root, session);
 
   part("#refusal").hidden = !refusals.length;
@@ -49,14 +49,14 @@ function draw(root, session, text) {
 
 function pauseWords({ pause, data, outbox }) {
   const left = data.total - data.coded;
-  if (pause === "closed") return ["This round has been closed", "Its codes can no longer change. The Rounds page has its results."];
+  if (pause === "closed") return ["This round has been closed", "Its codes can no longer change."];
   if (pause === "empty") return data.ruling ? ["Nothing to settle", "Posts appear here when their coders disagree, or all skip them."] : ["No posts", "None of this round's posts is open to you."];
   if (pause === "waiting") return ["Fetching the post…", "Category keys do nothing until it is on screen."];
   if (pause === "gone") return ["That post is no longer in this queue", "Press G to go on."];
   if (outbox.moves.length) return ["End of the queue", "Saving your last codes…"];
   if (left) return ["End of the queue", `${counted(left, "post")} skipped or left open. Press G to go to the first.`];
   if (data.ruling) return ["Every disagreement is settled", "Press ← to look back over them."];
-  return ["All done, and saved", data.labelling ? "Labels reach the corpus once the round is closed, on the Rounds page." : "The Error analysis page counts the codes. Press ← to look back over them."];
+  return ["All done, and saved", `${data.labelling ? "Labels reach the corpus once the round is closed. " : ""}Press ← to look back over them.`];
 }
 
 function drawCard(part, session, card, text) {
@@ -89,6 +89,7 @@ function drawCard(part, session, card, text) {
   part("#paraphrasing").hidden = data.labelling;
   part("#quoting").hidden = !card.quoting;
   write(part("#quoting"), `This paraphrase repeats the post word for word, and a search for ${data.limits.quote} words in a row can find its writer. It stays out of the error table until you reword it.`);
+  write(part("#question"), data.labelling ? "What does this post show?" : "Why did the model get it wrong?");
   drawCategories(part("#categories"), data, code, card.others);
 
   const chosen = code.skipped ? "skipped" : names(code.categories);

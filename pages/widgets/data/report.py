@@ -11,7 +11,12 @@ from pages.widgets.wording import SKIP_REASONS, role_title, without_flags
 
 def show_import_report(report: ImportReport, expanded: bool) -> None:
     skipped, notices = counted(len(report.skipped), "row"), counted(len(report.notices), "notice")
-    with st.expander(f"Import report: {skipped} skipped, {notices}", expanded, icon=":material/fact_check:"):
+    # Closed, it sends nothing: a large file can have thousands of skipped rows.
+    title = f"Import report: {skipped} skipped, {notices}"
+    expander = st.expander(title, expanded, icon=":material/fact_check:", on_change="rerun")
+    if not expander.open:
+        return
+    with expander:
         for notice in report.notices:
             show_warning(without_flags(notice))
         left, right = st.columns(2)

@@ -4,22 +4,20 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from msd_core.errors import UserError
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.contents.runs import list_runs
+from msd_core.workspace.contents.runs import NO_POSTS, list_runs
 from msd_core.workspace.safekeeping.bundles import (
     EXTENSION,
-    NO_POSTS,
     REVEALS,
     bundle_bytes,
     bundled_runs,
     import_run,
     why_no_bundle,
 )
+from pages.widgets.attempts import attempt
 from pages.widgets.downloads import offer_file
-from pages.widgets.notices import show_problem
-from pages.widgets.run_card import show_run
+from pages.widgets.runs.card import show_run
 
 
 def show_bundles(workspace: Workspace, corpus: Corpus) -> None:
@@ -43,7 +41,7 @@ def _offer_export(workspace: Workspace, runs: Sequence[Run]) -> None:
     if not runs:
         st.caption("Train a model on this corpus, and you can send it as one file, with no post in it.")
         return
-    by_id = {run.id: run for run in runs}
+    by_id = {run.id: run for run in sorted(runs, key=lambda run: bool(why_no_bundle(run)))}
     run = by_id[st.selectbox("Run to export", by_id, format_func=lambda run_id: by_id[run_id].name)]
     if reason := why_no_bundle(run):
         st.caption(reason)
@@ -61,11 +59,6 @@ def _offer_import(workspace: Workspace) -> None:
     name = st.text_input("Name for the run", placeholder="The name it had", key=f"bundle_name_{imports}")
     if not st.button("Import the run", icon=":material/upload:", disabled=file is None) or file is None:
         return
-    try:
-        with st.spinner("Checking the model"):
-            import_run(workspace, file, name.strip() or None)
-    except UserError as error:
-        show_problem(str(error))
-    else:
+    with attempt(), st.spinner("Checking the model"):
+        import_run(workspace, file, name.strip() or None)
         st.session_state["bundles_imported"] += 1
-        st.rerun()

@@ -1,25 +1,23 @@
 """One finished run: how it did, its settings, and what can be done with it."""
 
-import json
 from html import escape
 
 import pandas as pd
 import streamlit as st
 
 from msd_core.corpus.messages import counted
-from msd_core.errors import UserError
-from msd_core.evaluation.bootstrap import Interval
-from msd_core.evaluation.metrics import TITLES
 from msd_core.models.prompted.address import parse_address
-from msd_core.schema import FACTORS
 from msd_core.store.records import ImportedFacts, Run
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.contents.predictions import count_abstentions
 from msd_core.workspace.contents.runs import delete_run, rename_run
-from msd_core.workspace.modelling.evaluating import Evaluation, evaluate, summarise_abstentions
-from pages.widgets.choosers import select_run
-from pages.widgets.notices import show_problem, show_run_warnings
-from pages.widgets.wording import duration, figure
+from msd_core.workspace.modelling.evaluating import evaluate, summarise_abstentions
+from pages.widgets.attempts import attempt
+from pages.widgets.links import link_to
+from pages.widgets.notices import show_run_warnings
+from pages.widgets.runs.details import show_details
+from pages.widgets.runs.distilling import offer_distilling, show_lineage
+from pages.widgets.wording import figure
 
 _HEADLINE = {
     "f1": ("F1", "Precision and recall in one figure, for the stress class. 1 is perfect."),
@@ -40,18 +38,18 @@ def show_run(workspace: Workspace, run: Run) -> None:
         for place, (name, (title, meaning)) in zip(places, _HEADLINE.items(), strict=True):
             place.metric(title, figure(getattr(facts.test, name)), help=meaning)
         show_run_warnings(run)
+        show_lineage(workspace, run)
         if not run.blueprint:
             _show_coverage(run)
         with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button("Browse its predictions", icon=":material/forum:", key=f"browse_{run.id}"):
-                select_run(run)
-                st.switch_page("pages/browse.py")
-            _link_errors(run)
+            _link_onwards(run)
+            st.space("stretch")
+            offer_distilling(workspace, run)
             _offer_rename(workspace, run)
             _offer_delete(workspace, run)
             detailed = st.toggle("Details", key=f"details_{run.id}")
         if detailed:
-            _show_details(run, evaluate(workspace, run))
+            show_details(run, evaluate(workspace, run))
 
 
 def _origin(run: Run) -> str:
@@ -71,29 +69,28 @@ def _show_coverage(run: Run) -> None:
             st.dataframe(pd.DataFrame(rows, columns=["Row", "Why"]), hide_index=True)
 
 
-def _link_errors(run: Run) -> None:
-    if run.corpus.stand_in or not (run.corpus.report.positive or run.corpus.report.negative):
-        return
-    query = {"corpus": str(run.corpus.id), "run": str(run.id)}
-    st.page_link("pages/code.py", label="Code its errors", icon=":material/keyboard:", query_params=query)
+def _link_onwards(run: Run) -> None:
+    # A run from a bundle has no posts of its own to open.
+    query = {"run": str(run.id)} | ({} if run.corpus.stand_in else {"corpus": str(run.corpus.id)})
+    link_to("browse", "Browse its predictions", query)
+    if run.corpus.report.positive or run.corpus.report.negative:
+        link_to("compare", "Compare it", query)
+        if not run.corpus.stand_in:
+            link_to("code", "Code its errors", query)
 
 
 def _offer_rename(workspace: Workspace, run: Run) -> None:
     # The key changes with the name, which closes the menu once it has done its work.
     key = f"rename_{run.id}_{hash(run.name)}"
-    with st.popover("Rename", icon=":material/edit:", key=key), st.form(f"{key}_form", border=False):
+    with st.popover("Rename", type="tertiary", key=key), st.form(f"{key}_form", border=False):
         name = st.text_input("New name", run.name, key=f"{key}_name", width=320)
         if st.form_submit_button("Save the name", type="primary"):
-            try:
+            with attempt():
                 rename_run(workspace, run, name)
-            except UserError as error:
-                show_problem(str(error))
-            else:
-                st.rerun()
 
 
 def _offer_delete(workspace: Workspace, run: Run) -> None:
-    with st.popover("Delete", icon=":material/delete:", key=f"delete_{run.id}"):
+    with st.popover("Delete", type="tertiary", key=f"delete_{run.id}"):
         st.text(f"Delete “{run.name}”, with its model and predictions? This cannot be undone.", width=320)
         st.button(
             "Delete this run",
@@ -102,46 +99,3 @@ def _offer_delete(workspace: Workspace, run: Run) -> None:
             on_click=delete_run,
             args=(workspace, run),
         )
-
-
-def _show_details(run: Run, evaluation: Evaluation) -> None:
-    left, right = st.columns([2, 3] if run.blueprint else 2)
-    rows = {
-        title: (figure(getattr(evaluation.metrics, name)), _range(evaluation.intervals.get(name)))
-        for name, title in TITLES.items()
-    }
-    table = pd.DataFrame.from_dict(rows, orient="index", columns=["On test", "95% interval"])
-    if evaluation.strict:
-        table["Abstentions as errors"] = [figure(getattr(evaluation.strict, name)) for name in TITLES]
-    left.table(table)
-    if run.prompt:
-        right.code(run.prompt.template, None, wrap_lines=True)
-    if evaluation.factors:
-        factors = {
-            FACTORS[factor]: (
-                *(figure(value) for value in (metrics.precision, metrics.recall, metrics.f1)),
-                f"{metrics.confusion.tp + metrics.confusion.fn:,} of {metrics.n:,}",
-            )
-            for factor, metrics in evaluation.factors.items()
-        }
-        columns = ["Precision", "Recall", "F1", "Test posts with it"]
-        right.table(pd.DataFrame.from_dict(factors, orient="index", columns=columns))
-    facts = run.facts
-    mix = "" if facts.rule.lambda_ is None else f", λ {facts.rule.lambda_:g}"
-    rule = f"Threshold {facts.rule.threshold:.3g}{mix}" if run.has_probabilities else "Bare labels"
-    made = run.blueprint or run.prompt
-    verb = "Trained" if run.blueprint else "Made"
-    st.caption(
-        f"{rule}, seed {made.seed}. {verb} in about {duration(facts.seconds)}." if made else f"{rule}."
-    )
-    with st.expander("Every setting"):
-        settings = facts.model_dump(
-            mode="json",
-            by_alias=True,
-            exclude={"rule", "test", "collapsed", "seconds", "planned_seconds", "unmatched", "conflicts"},
-        )
-        st.code(json.dumps(settings, indent=2, ensure_ascii=False), "json", height=360)
-
-
-def _range(interval: Interval | None) -> str:
-    return "–" if interval is None else " to ".join(map(figure, interval))

@@ -1,6 +1,5 @@
 """Upload files, check how they are read, and import them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,13 +7,15 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from msd_core.corpus.file_names import likely_corpus_name, likely_test_file
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.preview import Preview, preview
 from msd_core.corpus.source import EXTENSIONS, Source
-from msd_core.errors import UserError
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.contents.corpora import import_corpus
+from pages.widgets.attempts import attempt
 from pages.widgets.choosers import select_corpus
+from pages.widgets.data.options import DATE_ORDER, choose_options
 from pages.widgets.notices import show_problem
 from pages.widgets.wording import FIELDS, role_title, without_flags
 
@@ -26,93 +27,47 @@ _ROLES = {
     "id": "Without one, the posts are numbered.",
     "thread": "Posts of one thread stay in one split.",
     "author": "Posts by one author stay in one split.",
-    "split": "Without one, the posts are split 70/15/15 for you.",
+    "split": "Says train, validation or test. Without one or a test file, the posts are split 70/15/15.",
 }
-_DATE_ORDER = "Order of dates"
-_ENCODINGS = ["utf-8", "utf-16", "cp1252", "latin-1", "mac-roman", "shift-jis", "gb18030"]
 
 
-def show_importer(workspace: Workspace) -> None:
+def show_importer(workspace: Workspace) -> bool:
+    """Whether an import has been begun."""
     files = st.file_uploader(
-        "Import posts",
+        "Import posts: one row a post, with or without labels. Add your own test file too, if you have one.",
         EXTENSIONS,
         accept_multiple_files=True,
-        help="One row a post, with or without labels. Several files become one corpus.",
         key=_key("files"),
     )
     # Once begun, the form stays, so that swapping a bad file for a good one loses nothing.
     if not files and _key("name") not in st.session_state:
-        return
+        return False
     with st.container(border=True):
-        st.subheader("Check the columns", anchor=False)
-        columns, rows = st.container(), st.container()
-        test, options = _choose_options()
-        uploads = [*files, test] if files and test else files
+        top, columns, rows = st.container(), st.container(), st.container()
+        options = choose_options(_key)
         with columns:
-            options = _choose_columns(uploads, options)
-        seen = _preview(uploads, options)
+            st.subheader("Check the columns", anchor=False)
+            options = _choose_columns(files, options)
+        seen = _preview(files, options)
         with rows:
             _show_preview(seen)
-        _offer_import(workspace, files, test, options, ready=seen.problem is None)
+        with top:
+            _offer_import(workspace, files, options, seen.problem)
+    return True
 
 
-def _choose_options() -> tuple[UploadedFile | None, ImportOptions]:
-    with st.expander("Test file, encoding and more options"):
-        test = st.file_uploader(
-            FIELDS["test"],
-            EXTENSIONS,
-            help="Your own test set, which is kept whole.",
-            key=_key("test"),
-        )
-        with st.container(horizontal=True):
-            encoding = st.selectbox(
-                FIELDS["encoding"],
-                _ENCODINGS,
-                index=None,
-                placeholder="Automatic",
-                accept_new_options=True,
-                key=_key("encoding"),
-            )
-            sheet = st.text_input(FIELDS["sheet"], placeholder="Automatic", key=_key("sheet"))
-            seed = st.number_input("Seed for the split", 0, 2**32 - 1, key=_key("seed"))
-        with st.container(horizontal=True):
-            subreddits = st.text_input(FIELDS["subreddit"], placeholder="All", key=_key("subreddit"))
-            since, until = (
-                st.text_input(FIELDS[end], placeholder="YYYY-MM-DD", key=_key(end))
-                for end in ("since", "until")
-            )
-            day_first = st.selectbox(
-                _DATE_ORDER,
-                [True, False],
-                index=None,
-                format_func=lambda first: "Day first" if first else "Month first",
-                placeholder="Automatic",
-                help="How the first and last day are compared with a date such as 03/04/2024.",
-                key=_key("day_first"),
-            )
-        machine_labels = st.checkbox(
-            FIELDS["machine-labels"],
-            help="In a file that also has human labels, these posts otherwise count as unlabelled. "
-            "They never join validation or test.",
-            key=_key("machine_labels"),
-        )
-        redact = st.checkbox(
-            "Redact usernames, emails, phone numbers and links",
-            value=True,
-            help="This does not make posts anonymous: names, places and stories stay.",
-            key=_key("redact"),
-        )
-    return test, ImportOptions(
-        encoding=encoding,
-        sheet=sheet or None,
-        machine_labels=machine_labels,
-        redact=redact,
-        subreddits=tuple(subreddits.replace(",", " ").split()),
-        since=since.strip() or None,
-        until=until.strip() or None,
-        day_first=day_first,
-        seed=seed,
+def _choose_test(files: Sequence[UploadedFile]) -> UploadedFile | None:
+    by_id = {file.file_id: file for file in files}
+    likely = likely_test_file([file.name for file in files])
+    chosen = st.selectbox(
+        FIELDS["test"],
+        ["", *by_id],
+        0 if likely is None else likely + 1,
+        lambda file_id: by_id[file_id].name if file_id else "None: split the posts for me",
+        help="Your own test set, which is kept whole. The other files are pooled for train and validation.",
+        key=_key(f"test_{'_'.join(by_id)}"),
     )
+    return by_id.get(chosen)
 
 
 def _choose_columns(uploads: Sequence[UploadedFile], options: ImportOptions) -> ImportOptions:
@@ -148,8 +103,6 @@ def _choose_columns(uploads: Sequence[UploadedFile], options: ImportOptions) -> 
 
 
 def _show_preview(seen: Preview) -> None:
-    if seen.problem:
-        _show_problem(seen.problem)
     if seen.rows.empty:
         return
     used = {header: role for role, header in seen.columns.items()}
@@ -168,36 +121,28 @@ def _show_preview(seen: Preview) -> None:
 
 
 def _offer_import(
-    workspace: Workspace,
-    files: Sequence[UploadedFile],
-    test: UploadedFile | None,
-    options: ImportOptions,
-    ready: bool,
+    workspace: Workspace, files: Sequence[UploadedFile], options: ImportOptions, problem: str | None
 ) -> None:
-    suggested = re.sub(r"(\.[a-z]+)+$", "", files[0].name, flags=re.IGNORECASE) if files else ""
+    suggested = likely_corpus_name([file.name for file in files])
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Corpus name", placeholder=suggested, key=_key("name"), width=420)
-        asked = st.button("Import", type="primary", disabled=not ready)
+        name = st.text_input("Corpus name", placeholder=suggested, key=_key("name"))
+        test = _choose_test(files) if len(files) > 1 else None
+        asked = st.button("Import", type="primary", disabled=problem is not None)
         st.button("Cancel", on_click=_start_afresh)
-    if not asked:
-        return
-    try:
-        with st.spinner("Importing"):
-            sources = [_source(file) for file in files]
-            corpus = import_corpus(
-                workspace, sources, name or suggested, _source(test) if test else None, options
-            )
+    if problem:
+        show_problem(_in_fields(problem))
+    elif asked:
+        with attempt(_in_fields), st.spinner("Reading, redacting and splitting the posts", show_time=True):
+            sources = [_source(file) for file in files if file is not test]
+            test_source = _source(test) if test else None
+            corpus = import_corpus(workspace, sources, name or suggested, test_source, options)
             select_corpus(corpus)
             st.session_state[JUST_IMPORTED] = corpus.id
             _start_afresh()
-    except UserError as error:
-        _show_problem(str(error))
-    else:
-        st.rerun()
 
 
-def _show_problem(message: str) -> None:
-    show_problem(without_flags(message.replace("--day-first or --month-first", f"“{_DATE_ORDER}”")))
+def _in_fields(message: str) -> str:
+    return without_flags(message.replace("--day-first or --month-first", f"“{DATE_ORDER}”"))
 
 
 def _preview(uploads: Sequence[UploadedFile], options: ImportOptions) -> Preview:
@@ -205,7 +150,8 @@ def _preview(uploads: Sequence[UploadedFile], options: ImportOptions) -> Preview
     previews = st.session_state.setdefault("import_previews", {})
     key = (tuple(file.file_id for file in uploads), options)
     if key not in previews:
-        previews[key] = preview([_source(file) for file in uploads], options)
+        with st.spinner("Reading the first rows"):
+            previews[key] = preview([_source(file) for file in uploads], options)
     return previews[key]
 
 

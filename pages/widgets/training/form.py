@@ -6,6 +6,7 @@ from msd_core.models.catalogue import BACKBONES, HEADS, LINEAR, MODELS, Model
 from msd_core.models.recipe import DEFAULT_RECIPE, RECIPES
 from msd_core.store.records import Corpus
 from msd_core.workspace.modelling.training import TrainingRequest
+from pages.widgets.runs.making import RUN_NAME
 from pages.widgets.wording import FIELDS
 
 FAMILIES = {
@@ -40,6 +41,11 @@ HEAD_LINES = {
     "cnn": "Looks for telling phrases a few words long.",
     "bigru": "Reads the backbone's output in order, both ways.",
 }
+_MEANINGS = {
+    "Backbone": "The pretrained language model that reads each post.",
+    "Head": "What turns the backbone's reading into a decision.",
+    "Recipe": "The settings for training, such as how long and how fast it learns.",
+}
 
 
 def choose_training(corpus: Corpus) -> TrainingRequest:
@@ -70,7 +76,7 @@ def choose_training(corpus: Corpus) -> TrainingRequest:
 
     with st.expander("Advanced"):
         first, second, third = st.columns(3)
-        name = first.text_input("Run name", placeholder="Automatic", key="train_name")
+        name = first.text_input("Run name", placeholder="Automatic", key=RUN_NAME)
         seed = second.number_input(
             "Seed", 0, 2**32 - 1, help="The same seed repeats a run.", key="train_seed"
         )
@@ -94,7 +100,12 @@ def _choose_recipe(model: Model) -> str:
 
 def _choose(label: str, lines: dict[str, str], titles: dict[str, str]) -> str:
     choice = st.selectbox(
-        label, lines, format_func=titles.__getitem__, key=f"train_{label}", persist_state="session"
+        label,
+        lines,
+        format_func=titles.__getitem__,
+        help=_MEANINGS.get(label),
+        key=f"train_{label}",
+        persist_state="session",
     )
     st.caption(lines[choice])
     return choice

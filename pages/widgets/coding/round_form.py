@@ -1,4 +1,4 @@
-"""Start a round: alone in one click, or for a team."""
+"""Start a round for a team."""
 
 import streamlit as st
 
@@ -6,17 +6,17 @@ from msd_core.coding.codebook import Task
 from msd_core.corpus.messages import counted
 from msd_core.errors import UserError
 from msd_core.store.records import Corpus
-from msd_core.store.workspace import Workspace
+from msd_core.store.workspace import Role, Workspace
 from msd_core.workspace.coding.queues import Draw, Queue, coding_runs, draw
 from msd_core.workspace.coding.rounds import possible_coders, start_round
-from pages.widgets.choosers import choose_corpus, choose_run
-from pages.widgets.coding.attempts import attempt
-from pages.widgets.coding.choosing import select_round
+from pages.widgets.attempts import attempt
+from pages.widgets.choosers import choose_run
+from pages.widgets.coding.choosing import choose_limit, select_round
+from pages.widgets.links import link_to
 from pages.widgets.notices import show_problem
 
 TASKS = {Task.ERRORS: "Code a run's errors", Task.LABELS: "Label posts"}
 
-_FIRST_BATCH = 50
 _HELD_OUT = (
     "Each held-out post comes with one that the run got right, shuffled so that nobody can tell which."
 )
@@ -35,56 +35,18 @@ _ABOUT = {
 }
 
 
-def show_quick_start(workspace: Workspace) -> None:
-    left, right = st.columns(2)
-    with left:
-        corpus = choose_corpus(workspace)
-    runs = coding_runs(workspace, corpus)
-    with right:
-        run = choose_run(runs, corpus=corpus) if runs else None
-    offers = {}
-    if run:
-        errors = draw(workspace, corpus, Queue.ERRORS, run)
-        if errors.rows:
-            offers[f"Code this run's {counted(len(errors.rows), 'error')}"] = errors
-        else:
-            st.caption("This run has no errors on held-out posts that are not in a round already.")
-    if corpus.report.unlabelled:
-        queue = Queue.UNCERTAIN if run and run.has_probabilities else Queue.RANDOM
-        if (unlabelled := draw(workspace, corpus, queue, run, _FIRST_BATCH)).rows:
-            offers[f"Label {counted(len(unlabelled.rows), 'unlabelled post')}"] = unlabelled
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for number, (label, drawn) in enumerate(offers.items()):
-            if st.button(label, type="secondary" if number else "primary", icon=":material/keyboard:"):
-                with attempt():
-                    select_round(start_round(workspace, drawn))
-                    # With no link to follow, the page opens the round that has just been chosen.
-                    st.query_params.clear()
-        if not run:
-            st.page_link(
-                "pages/train.py", label="Train a run, to code its errors", icon=":material/model_training:"
-            )
-        st.page_link(
-            "pages/rounds.py",
-            label="Other queues, or a round for a team",
-            icon=":material/groups:",
-            query_params={"corpus": str(corpus.id), "view": "new"},
-        )
-
-
 def show_round_form(workspace: Workspace, corpus: Corpus) -> None:
     posts, people = st.columns(2, border=True)
     with posts:
-        st.subheader("Which posts")
+        st.subheader("Which posts", anchor=False)
         drawn = _choose_posts(workspace, corpus)
     with people:
-        st.subheader("Who codes them")
+        st.subheader("Who codes them", anchor=False)
         able = {person.id: person for person in possible_coders(workspace, corpus)}
-        chosen = st.multiselect(
-            "Coders", list(able), [workspace.person.id], format_func=lambda id_: able[id_].name
-        )
-        if len(able) == 1:
-            st.page_link("pages/team.py", label="Add coders on the Team page", icon=":material/person_add:")
+        usual = [id_ for id_, person in able.items() if person.role == Role.CODER] or [workspace.person.id]
+        chosen = st.multiselect("Coders", list(able), usual, format_func=lambda id_: able[id_].name)
+        query = {"corpus": str(corpus.id)} | ({"run": str(drawn.run.id)} if drawn and drawn.run else {})
+        link_to("team", "Add coders, or give them this corpus", query)
         divided = st.radio(
             "Design",
             [False, True],
@@ -101,9 +63,11 @@ def show_round_form(workspace: Workspace, corpus: Corpus) -> None:
             help="Until the round closes, coders see no one else's codes. When labelling, they also see "
             "neither the old label nor any prediction, on any page.",
         )
-        name = st.text_input("Name", placeholder="Optional", max_chars=100)
-    ready = bool(drawn and drawn.rows and chosen)
-    if st.button("Start the round", type="primary", disabled=not ready) and drawn:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name", placeholder="Optional", max_chars=100)
+            ready = bool(drawn and drawn.rows and chosen)
+            asked = st.button("Start the round", type="primary", disabled=not ready)
+    if asked and drawn:
         with attempt():
             coders = [able[id_] for id_ in chosen]
             select_round(start_round(workspace, drawn, coders, overlap, blind, name.strip()))
@@ -117,7 +81,7 @@ def _choose_posts(workspace: Workspace, corpus: Corpus) -> Draw | None:
     st.caption(_ABOUT[queue])
     runs = coding_runs(workspace, corpus)
     run = choose_run(runs, corpus=corpus) if runs and (queue.needs_run or queue == Queue.CLINICIANS) else None
-    limit = st.number_input("Most posts", min_value=1, value=_FIRST_BATCH, step=10, placeholder="All")
+    limit = choose_limit()
     again = st.checkbox("Include posts coded in closed rounds")
     try:
         with st.spinner("Drawing the posts"):
@@ -125,7 +89,7 @@ def _choose_posts(workspace: Workspace, corpus: Corpus) -> Draw | None:
     except UserError as error:
         show_problem(str(error))
         return None
-    words = f"**{counted(len(drawn.rows), 'post')}** in the round. The queue has {drawn.available:,}."
+    words = f"**{counted(len(drawn.rows), 'post')}** in the round, of {drawn.available:,} in the queue."
     if drawn.partners and run:
         words += f" The run got {len(drawn.partners) // 2:,} of them right."
     if drawn.unpaired:

@@ -1,6 +1,6 @@
 """Carry out what a button asks for, and say why if it is refused."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
@@ -10,11 +10,11 @@ from pages.widgets.notices import show_problem
 
 
 @contextmanager
-def attempt() -> Iterator[None]:
+def attempt(reword: Callable[[str], str] = str) -> Iterator[None]:
     """The page is drawn afresh if the block succeeds. If not, what was typed stays where it is."""
     try:
         yield
     except UserError as error:
-        show_problem(str(error))
+        show_problem(reword(str(error)))
     else:
         st.rerun()

@@ -1,0 +1,1 @@
+"""What Train and Prompt share: the runs that they make, under way and finished."""
