@@ -14,6 +14,7 @@ _SKIPPED_SHOWN = 20
 
 
 def import_files(
+    context: typer.Context,
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV, XLSX, JSON, JSONL or Parquet.")
     ],
@@ -26,7 +27,7 @@ def import_files(
     ] = None,
     encoding: flags.Encoding = None,
     sheet: flags.Sheet = None,
-    id_column: flags.Id = None,
+    id: flags.Id = None,
     thread: flags.Thread = None,
     author: flags.Author = None,
     split: flags.Split = None,
@@ -38,7 +39,7 @@ def import_files(
         bool, typer.Option(help="Replace handles, emails, phone numbers, links and authors.")
     ] = True,
     readmit: Annotated[bool, typer.Option("--readmit", help="Take in posts that were withdrawn.")] = False,
-    subreddit: flags.Subreddits = None,
+    subreddits: flags.Subreddits = None,
     since: flags.Since = None,
     until: flags.Until = None,
     day_first: flags.DayFirst = None,
@@ -46,25 +47,7 @@ def import_files(
     as_json: Json = False,
 ) -> None:
     """Import files of posts as a corpus, and split it."""
-    options = msd_core.ImportOptions(
-        text=text,
-        label=label,
-        positive=positive,
-        encoding=encoding,
-        sheet=sheet,
-        id=id_column,
-        thread=thread,
-        author=author,
-        split=split,
-        machine_labels=machine_labels,
-        redact=redact,
-        readmit=readmit,
-        subreddits=tuple(subreddit or ()),
-        since=since,
-        until=until,
-        day_first=day_first,
-        seed=seed,
-    )
+    options = flags.import_options(context)
     corpus = msd_core.import_corpus(msd_core.open_workspace(), files, name, test, options)
     report = corpus.report
     for notice in report.notices:

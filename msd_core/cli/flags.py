@@ -1,9 +1,18 @@
 """The arguments and options that several commands share."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+from msd_core.corpus.options import ImportOptions
+
+
+def import_options(context: typer.Context) -> ImportOptions:
+    """From those of a command's parameters that are named as its fields."""
+    given = {field.name: context.params.get(field.name) for field in fields(ImportOptions)}
+    return ImportOptions(**{name: value for name, value in given.items() if value is not None})
 
 
 def _column(flag: str, holding: str) -> Any:
@@ -16,9 +25,12 @@ Out = Annotated[Path, typer.Option("--out", metavar="FILE", help="CSV, TSV, XLSX
 Lambda = Annotated[
     float | None, typer.Option("--lambda", metavar="X", help="Re-mix a graph run at this λ, from 0 to 1.")
 ]
-RECIPE = typer.Option(metavar="R", help="tuned, quick, paper, or a TOML file that overrides one of them.")
+RECIPE = typer.Option(metavar="R", help="tuned, brisk, quick, paper, or a TOML file that overrides one.")
 Backbone = Annotated[
     str | None, typer.Option("--backbone", metavar="ID", help="Another backbone: a hub name or a folder.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers.")
 ]
 
 Text = Annotated[str | None, _column("--text", "the posts")]

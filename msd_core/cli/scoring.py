@@ -1,5 +1,6 @@
 """`msd evaluate` and `msd predict`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,8 +9,7 @@ import typer
 import msd_core
 from msd_core.cli import flags
 from msd_core.cli.output import Json, columns, figure, notify, notify_about, progress_bar, show
-from msd_core.errors import UserError
-from msd_core.schema import FACTORS, OK, TEST
+from msd_core.schema import FACTORS, TEST
 
 if TYPE_CHECKING:
     from msd_core.workspace.modelling.evaluating import Evaluation
@@ -41,52 +41,39 @@ def evaluate(
 
 
 def predict(
+    context: typer.Context,
     run: flags.Run,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of posts.")],
     out: flags.Out,
     lambda_: flags.Lambda = None,
+    scheduler: flags.Scheduler = None,
     text: flags.Text = None,
-    id_column: flags.Id = None,
+    id: flags.Id = None,
     thread: flags.Thread = None,
     author: flags.Author = None,
     encoding: flags.Encoding = None,
     sheet: flags.Sheet = None,
-    subreddit: flags.Subreddits = None,
+    subreddits: flags.Subreddits = None,
     since: flags.Since = None,
     until: flags.Until = None,
     day_first: flags.DayFirst = None,
     as_json: Json = False,
 ) -> None:
-    """Score a file of posts: one row out for each row in, in order."""
-    from msd_core.corpus.writing import check_destination
-    from msd_core.workspace.contents.exporting import save_export
-
-    check_destination(out)
-    if out.exists() and file.exists() and out.samefile(file):
-        raise UserError("--out names the file of posts, which would be lost. Choose another name.")
+    """Score a file of any size: one row out for each row in, in order. Run it again to resume."""
     workspace = msd_core.open_workspace()
-    found = msd_core.find_run(workspace, run)
-    options = msd_core.ImportOptions(
-        text=text,
-        id=id_column,
-        thread=thread,
-        author=author,
-        encoding=encoding,
-        sheet=sheet,
-        subreddits=tuple(subreddit or ()),
-        since=since,
-        until=until,
-        day_first=day_first,
-    )
+    found, options = msd_core.find_run(workspace, run), flags.import_options(context)
     with progress_bar() as listener:
-        table = msd_core.predict_file(workspace, found, file, lambda_, options, listener)
-    save_export(workspace, table, out, None, f"predictions by {found.name} for a file", holds_text=False)
+        done = msd_core.predict_to_file(workspace, found, file, out, lambda_, options, listener, scheduler)
+    for notice in done.notices:
+        notify(notice)
+    if done.reused:
+        notify(f"Resumed: {done.reused:,} of the rows were finished earlier.")
     notify_about(found)
-    scored, flagged = int((table["status"] == OK).sum()), int(table["flagged"].sum())
     show(
         as_json,
-        {"posts": len(table), "scored": scored, "flagged": flagged, "out": str(out)},
-        f"Wrote {len(table):,} rows to {out}: {scored:,} scored, {flagged:,} of them flagged by the model.",
+        asdict(done) | {"out": str(out)},
+        f"Wrote {done.posts:,} rows to {out}: {done.scored:,} scored, "
+        f"{done.flagged:,} of them flagged by the model.",
     )
 
 

@@ -13,6 +13,7 @@ from msd_core.corpus.reading import Table
 from msd_core.errors import UserError
 
 _CHOSEN_ROLES = ("text", "label", "id", "thread", "author", "split")
+_NUMBER = r"-?[\d.,]+([eE][+-]?\d+)?"
 
 
 @dataclass(frozen=True)
@@ -112,8 +113,12 @@ class _Assignment:
 
 def _is_numeric(column: pd.Series) -> bool:
     """Whether it holds numbers, but for the odd "n/a" or "#DIV/0!" that a sheet picks up."""
+    # One long text settles it, and a column of posts has one near its top.
+    top = column.head(20).str.strip()
+    if ((top.str.len() > 10) & ~top.str.fullmatch(_NUMBER)).any():
+        return False
     filled = column[~column.isin(NO_VALUE)].str.strip()
-    numbers = filled.str.fullmatch(r"-?[\d.,]+([eE][+-]?\d+)?")
+    numbers = filled.str.fullmatch(_NUMBER)
     if filled.empty:
         return bool((column != "").any())
     return bool(numbers.mean() > 0.5 and (filled[~numbers].str.len() <= 10).all())

@@ -23,10 +23,15 @@ def check_bytes(size: int) -> None:
 def check_unpacked(size: int, packed_size: int) -> None:
     check_bytes(size)
     if size > max(HARMLESS_BYTES, MAX_EXPANSION * packed_size):
-        raise swollen()
+        raise _swollen()
 
 
-def swollen() -> UserError:
+def check_streamed(size: int, packed_size: int) -> None:
+    if size > max(MAX_FILE_BYTES, MAX_EXPANSION * packed_size):
+        raise _swollen()
+
+
+def _swollen() -> UserError:
     return UserError(
         f"It unpacks to more than the limit of {MAX_EXPANSION} times its size, so it is mostly blanks or one "
         "value repeated. Check that it is the right file, and export it again."

@@ -1,18 +1,27 @@
 """Writes a table in the format that its file name asks for."""
 
+import io
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 
 from msd_core.corpus.formats.catalogue import WRITERS
+from msd_core.corpus.formats.cells import Parts
 from msd_core.errors import UserError
+
+DRAFT_PREFIX = ".msd-"
 
 
 def table_bytes(frame: pd.DataFrame, extension: str) -> bytes:
     """The file's content. The extension may come with its dot or without."""
-    return WRITERS[_format(extension)](frame)
+    content = io.BytesIO()
+    WRITERS[_format(extension)](lambda: [frame], content)
+    return content.getvalue()
 
 
 def check_destination(path: Path) -> None:
@@ -27,18 +36,30 @@ def check_destination(path: Path) -> None:
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
+    write_parts(lambda: [frame], path)
+
+
+def write_parts(parts: Parts, path: Path, drafts: Path | None = None) -> None:
+    """Write one table, holding a part of it at a time. `drafts` is a folder on the same disk as `path`."""
     check_destination(path)
-    write_file(table_bytes(frame, path.suffix), path)
+    with _whole_file(path, drafts) as file:
+        WRITERS[_format(path.suffix)](parts, file)
 
 
 def write_file(content: bytes, path: Path) -> None:
+    with _whole_file(path, None) as file:
+        file.write(content)
+
+
+@contextmanager
+def _whole_file(path: Path, drafts: Path | None) -> Iterator[BinaryIO]:
     """Write the whole file or nothing, readable by its owner alone."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".msd-") as folder:
+        with tempfile.TemporaryDirectory(dir=drafts or path.parent, prefix=DRAFT_PREFIX) as folder:
             draft = Path(folder, "draft")
             draft.touch(mode=0o600)
             with draft.open("wb") as file:
-                file.write(content)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from msd_core.corpus import limits
 from msd_core.corpus.building import build_corpus
 from msd_core.corpus.options import ImportOptions
-from msd_core.corpus.posts import read_posts
 from msd_core.corpus.reading import read_table
 from msd_core.corpus.source import Source
 from msd_core.errors import UserError
@@ -221,18 +220,18 @@ def test_row_limit(build, monkeypatch, name):
         build(FORMS[name], name)
 
 
-def test_prediction_keeps_every_row_and_ignores_labels():
+def test_prediction_keeps_every_row_and_ignores_labels(to_score):
     texts = ["hi u/someone", "", "[deleted]", "a" * 100_001, "&amp;#x200B;", "hi u/someone"]
     frame = pd.DataFrame({"id": list("abcdea"), "text": texts, "label": range(6), "labels": list("uvwxyz")})
-    posts = read_posts(Source("a.csv", frame.to_csv(index=False).encode()), ImportOptions(), b"")
+    posts = to_score(frame)
     assert list(posts.columns) == ["post_id", "text", "text_key", "thread", "author", "status"]
     assert posts["post_id"].tolist() == list("abcdea")
     assert posts["status"].tolist() == ["ok", "empty", "deleted", "too_long", "empty", "ok"]
     assert posts["text"][0] == "hi [user]"
 
 
-def test_an_empty_post_keeps_its_place_in_a_single_column():
-    posts = read_posts(Source("a.csv", b"text\none\n\nthree\n\n"), ImportOptions(), b"")
+def test_an_empty_post_keeps_its_place_in_a_single_column(to_score):
+    posts = to_score("text\none\n\nthree\n\n")
     assert posts["status"].tolist() == ["ok", "empty", "ok"]
 
 

@@ -2,9 +2,6 @@ import hmac
 
 import pytest
 
-from msd_core.corpus.options import ImportOptions
-from msd_core.corpus.posts import read_posts
-from msd_core.corpus.source import Source
 from msd_core.corpus.text import prepare_text
 
 HIDDEN = {
@@ -85,8 +82,8 @@ def test_ids_that_lead_to_a_person_get_pseudonyms(build):
     assert build(columns, redact=False).posts["post_id"].tolist() == columns["id"]
 
 
-def test_predictions_keep_such_ids_so_that_they_join_back():
-    posts = read_posts(Source("a.csv", b"id,text\nhttps://example.org/1,a\n"), ImportOptions(), b"")
+def test_predictions_keep_such_ids_so_that_they_join_back(to_score):
+    posts = to_score("id,text\nhttps://example.org/1,a\n")
     assert posts["post_id"].tolist() == ["https://example.org/1"]
 
 

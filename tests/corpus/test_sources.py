@@ -7,7 +7,6 @@ import xlsxwriter
 
 from msd_core.corpus.building import build_corpus
 from msd_core.corpus.options import ImportOptions
-from msd_core.corpus.posts import read_posts
 from msd_core.corpus.source import Source
 from msd_core.errors import UserError
 from msd_core.store.workspace import open_workspace
@@ -34,12 +33,12 @@ def source(rows, name="posts.csv"):
 
 
 @pytest.mark.parametrize("name", FORMS)
-def test_a_variation_reads_as_the_clean_file_for_import_and_prediction(build, name):
+def test_a_variation_reads_as_the_clean_file_for_import_and_prediction(build, to_score, name):
     assert build(FORMS[name], name).posts[["post_id", "text", "label"]].to_numpy().tolist() == [
         ["1", "one, two", 1],
         ["2", "three", 0],
     ]
-    posts = read_posts(Source(name, FORMS[name].encode()), ImportOptions(), b"")
+    posts = to_score(FORMS[name], name)
     assert posts[["post_id", "text"]].to_numpy().tolist() == [["1", "one, two"], ["2", "three"]]
 
 

@@ -3,20 +3,20 @@
 import gzip
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, BinaryIO
 
 import pandas as pd
 
 from msd_core.corpus.formats import delimited, parquet, records, workbook
-from msd_core.corpus.messages import Notify
-from msd_core.corpus.options import ImportOptions
+from msd_core.corpus.formats.cells import Parts, Reading
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-Reader = Callable[[BinaryIO, ImportOptions, Notify], Iterator[pd.DataFrame]]
+Reader = Callable[[BinaryIO, Reading], Iterator[pd.DataFrame]]
 
 READERS: dict[str, Reader] = {
     "csv": delimited.read,
@@ -29,9 +29,9 @@ READERS: dict[str, Reader] = {
     "parquet": parquet.read,
 }
 
-WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
-    "csv": delimited.write_csv,
-    "tsv": delimited.write_tsv,
+WRITERS: dict[str, Callable[[Parts, BinaryIO], None]] = {
+    "csv": partial(delimited.write, separator=","),
+    "tsv": partial(delimited.write, separator="\t"),
     "xlsx": workbook.write,
     "json": records.write_document,
     "jsonl": records.write_lines,

@@ -2,14 +2,19 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 from typing import Any, BinaryIO, TypeVar
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from msd_core.corpus import limits
+from msd_core.corpus.messages import Notify
+from msd_core.corpus.options import ImportOptions
 
 BATCH_ROWS = 5_000
 # doccano's CSV joins a post's labels so, and lists in other formats follow it.
@@ -23,7 +28,22 @@ NO_VALUE = ("", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NaT", "NULL", "null",
 # A chat puts a file between two such lines, and they get copied along with it.
 CODE_FENCE = r"```[a-z]*"
 
+# A table to write, in parts that have the same columns. A writer may go through them more than once.
+Parts = Callable[[], Iterable[pd.DataFrame]]
+
 _T = TypeVar("_T")
+
+
+@dataclass
+class Reading:
+    """What a format's reader is told, and what it can tell."""
+
+    options: ImportOptions
+    notify: Notify
+    bounded: bool = True
+    """Whether every row will be held in memory, so that the limits on a whole file apply."""
+    last_row: int | None = None
+    """Set by a reader whose place in the file says nothing of how far it has come."""
 
 
 def read_whole(stream: BinaryIO) -> bytes:
@@ -61,6 +81,7 @@ def cell_text(value: Any) -> str:
 
 def text_frame(columns: Mapping[str, Sequence[str]], rows: Sequence[int]) -> pd.DataFrame:
     limits.check_columns(len(columns))
-    return pd.DataFrame(
-        {name: pd.array(cells, dtype="str") for name, cells in columns.items()}, index=list(rows)
-    )
+    texts = {
+        name: pd.array(pa.array(cells, pa.large_string()), dtype="str") for name, cells in columns.items()
+    }
+    return pd.DataFrame(texts, index=np.array(rows, dtype=np.int64))

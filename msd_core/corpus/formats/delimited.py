@@ -1,16 +1,19 @@
 """CSV and TSV, as Excel, R, SPSS and pandas save them."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import BinaryIO
 
 import charset_normalizer
 import pandas as pd
+import pyarrow as pa
 
 from msd_core.corpus import formulas, headers, limits
-from msd_core.corpus.formats.cells import read_whole
+from msd_core.corpus.formats.cells import Parts, Reading
 from msd_core.corpus.formats.grid import HEADER_SEARCH_ROWS, header_score, read_grid
 from msd_core.corpus.messages import Notify
 from msd_core.corpus.options import ImportOptions
@@ -18,36 +21,65 @@ from msd_core.errors import UserError
 
 _SEPARATORS = ",\t;|"
 _SAMPLE_CHARACTERS = 200_000
+_BLOCK = 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 csv.field_size_limit(limits.MAX_LINE_CHARACTERS)
 
 
-def read(stream: BinaryIO, options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
-    content = read_whole(stream)
-    encoding = options.encoding or _encoding(content, notify)
-    text = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
-    if text.read(1) != "\ufeff":
-        text.seek(0)
-    start = text.tell()
+def read(stream: BinaryIO, reading: Reading) -> Iterator[pd.DataFrame]:
+    options = reading.options
+    encoding = options.encoding or _encoding(_telling_block(stream), reading.notify)
+    stream.seek(0)
+    # Line breaks are quick to count, but some lie inside posts.
+    breaks = _line_breaks(stream) if reading.bounded else 0
+    text = io.TextIOWrapper(stream, encoding, newline="")
+    _rewind(text)
     sample = text.read(_SAMPLE_CHARACTERS)
-    text.seek(start)
     separator = max(_SEPARATORS, key=lambda separator: _best_header(sample, separator, options)[0])
     header = _best_header(sample, separator, options)[1]
     spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
     most = min(limits.MAX_ROWS, limits.MAX_CELLS // max(1, len(header)))
-    # Line breaks are quick to count, but some lie inside posts.
-    if max(content.count(b"\n"), content.count(b"\r")) > most:
+    if breaks > most:
         rows = sum(1 for _ in islice(_rows(text, separator, spaced), 1, most + 2))
         limits.check_rows(rows)
         limits.check_cells(rows * len(header))
-        text.seek(start)
-    for batch in read_grid(_rows(text, separator, spaced), options, notify):
+    for batch in read_grid(_rows(text, separator, spaced), reading):
         # Every table that we export has this column. In other files an apostrophe is the writer's own.
         if "post_id" in batch and not headers.is_missom(batch.columns):
             names = formulas.unescape(batch.columns.to_series()).tolist()
             batch = batch.apply(formulas.unescape).set_axis(names, axis="columns")
         yield batch
+
+
+def _telling_block(stream: BinaryIO) -> bytes:
+    """The first that is not all ASCII, which every encoding here shares. It may lie far into the file."""
+    first = stream.read(_BLOCK)
+    blocks = chain([first], iter(partial(stream.read, _BLOCK), b""))
+    block = bytearray(next((block for block in blocks if not block.isascii()), first))
+    # Read on to the end of a character.
+    while len(block) < 2 * _BLOCK and not block[-2:].isascii() and (more := stream.read(4)):
+        block += more
+    return bytes(block)
+
+
+def _line_breaks(stream: BinaryIO) -> int:
+    blocks = iter(partial(stream.read, _BLOCK), b"")
+    return sum(max(block.count(b"\n"), block.count(b"\r")) for block in blocks)
+
+
+def _rewind(text: io.TextIOWrapper) -> None:
+    text.seek(0)
+    if text.read(1) != "\ufeff":
+        text.seek(0)
+
+
+def _lines(text: io.TextIOWrapper) -> Iterator[str]:
+    _rewind(text)
+    while line := text.readline(limits.MAX_LINE_CHARACTERS):
+        if len(line) == limits.MAX_LINE_CHARACTERS:
+            raise csv.Error("field limit")
+        yield line
 
 
 def _encoding(content: bytes, notify: Notify) -> str:
@@ -74,7 +106,7 @@ def _rows(text: io.TextIOWrapper, separator: str, spaced: bool) -> Iterator[list
     number = 1
     try:
         # Strict, because one stray quote would otherwise swallow the posts after it.
-        for row in csv.reader(text, delimiter=separator, skipinitialspace=spaced, strict=True):
+        for row in csv.reader(_lines(text), delimiter=separator, skipinitialspace=spaced, strict=True):
             yield row
             number += 1
     except csv.Error as error:
@@ -89,19 +121,21 @@ def _rows(text: io.TextIOWrapper, separator: str, spaced: bool) -> Iterator[list
         ) from None
 
 
-def write_csv(frame: pd.DataFrame) -> bytes:
-    return _write(frame, ",")
-
-
-def write_tsv(frame: pd.DataFrame) -> bytes:
-    return _write(frame, "\t")
-
-
-def _write(frame: pd.DataFrame, separator: str) -> bytes:
-    safe = frame.copy()
-    for name in frame.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = formulas.escape(frame[name].astype("str"))
-    header = formulas.escape(pd.Series(frame.columns, dtype="str")).tolist()
-    text = safe.to_csv(sep=separator, index=False, header=header, lineterminator="\r\n")
+def write(parts: Parts, file: BinaryIO, separator: str) -> None:
     # Without a byte-order mark, Excel reads UTF-8 as Windows-1252. Plain ASCII needs none.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+    if not all(map(_is_ascii, parts())):
+        file.write(codecs.BOM_UTF8)
+    for number, frame in enumerate(parts()):
+        safe = frame.copy(deep=False)
+        for name in frame.select_dtypes(exclude=["number", "bool"]):
+            safe[name] = formulas.escape(frame[name].astype("str"))
+        # Arrow spells a float out in a third of the time, and as exactly.
+        for name in frame.select_dtypes("float"):
+            safe[name] = pd.array(pa.array(frame[name]).cast(pa.large_string()), dtype="str")
+        header = number == 0 and formulas.escape(pd.Series(frame.columns, dtype="str")).tolist()
+        file.write(safe.to_csv(sep=separator, index=False, header=header, lineterminator="\r\n").encode())
+
+
+def _is_ascii(frame: pd.DataFrame) -> bool:
+    texts = [pd.Series(frame.columns), *(cells for _, cells in frame.select_dtypes(exclude="number").items())]
+    return all(cells.dropna().astype("str").str.isascii().all() for cells in texts)

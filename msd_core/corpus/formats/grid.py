@@ -8,8 +8,8 @@ from itertools import chain, islice
 import pandas as pd
 
 from msd_core.corpus import headers, limits
-from msd_core.corpus.formats.cells import CODE_FENCE, batched, text_frame
-from msd_core.corpus.messages import Notify, counted
+from msd_core.corpus.formats.cells import CODE_FENCE, Reading, batched, text_frame
+from msd_core.corpus.messages import counted
 from msd_core.corpus.options import ImportOptions
 from msd_core.errors import UserError
 
@@ -25,17 +25,17 @@ def header_score(row: Sequence[str], options: ImportOptions) -> tuple[bool, bool
     return names_text, names_text or headers.names_any(row), _filled(row) > 1
 
 
-def read_grid(rows: Iterable[list[str]], options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
+def read_grid(rows: Iterable[list[str]], reading: Reading) -> Iterator[pd.DataFrame]:
     numbered = enumerate(rows, start=1)
     top = list(islice(numbered, HEADER_SEARCH_ROWS))
     if not top:
         return
-    number, header = _find_header(top, options)
+    number, header = _find_header(top, reading.options)
     limits.check_columns(len(header))
     if above := sum(any(row) for _, row in top[: number - 1]):
-        notify(f"The header is on row {number}. Left out above it: {counted(above, 'row')}.")
+        reading.notify(f"The header is on row {number}. Left out above it: {counted(above, 'row')}.")
     names = _distinct(header)
-    for batch in batched(_body(chain(top[number:], numbered), header, notify)):
+    for batch in batched(_body(chain(top[number:], numbered), header, reading)):
         numbers, cells = zip(*batch, strict=True)
         yield text_frame(dict(zip(names, zip(*cells, strict=True), strict=True)), list(numbers))
 
@@ -64,12 +64,13 @@ def _distinct(header: list[str]) -> list[str]:
 
 
 def _body(
-    rows: Iterable[tuple[int, list[str]]], header: list[str], notify: Notify
+    rows: Iterable[tuple[int, list[str]]], header: list[str], reading: Reading
 ) -> Iterator[tuple[int, list[str]]]:
     width = len(header)
-    short, repeated = [], []
+    short = first_short = repeated = first_repeated = 0
     for number, row in rows:
-        limits.check_rows(number - 1)
+        if reading.bounded:
+            limits.check_rows(number - 1)
         if (not row and width > 1) or (len(row) == 1 and re.fullmatch(CODE_FENCE, row[0])):
             continue
         if len(row) > width and any(cell.strip() for cell in row[width:]):
@@ -78,15 +79,17 @@ def _body(
                 "that holds the separator, or save the file again from a spreadsheet."
             )
         if row == header and width > 1:
-            repeated.append(number)
+            repeated, first_repeated = repeated + 1, first_repeated or number
             continue
         if len(row) < width and any(cell.strip() for cell in row):
-            short.append(number)
+            short, first_short = short + 1, first_short or number
         yield number, row if len(row) == width else (row + [""] * width)[:width]
     if repeated:
-        notify(f"The header is repeated on {counted(len(repeated), 'row')}, first on row {repeated[0]}.")
+        reading.notify(
+            f"The header is repeated on {counted(repeated, 'row')}, first on row {first_repeated}."
+        )
     if short:
-        notify(
-            f"Cells are missing from {counted(len(short), 'row')}, first from row {short[0]}, and were read "
+        reading.notify(
+            f"Cells are missing from {counted(short, 'row')}, first from row {first_short}, and were read "
             "as empty. Check that no post is broken across rows."
         )

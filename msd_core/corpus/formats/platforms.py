@@ -1,5 +1,6 @@
 """Flattens the JSON records of Reddit dumps, Label Studio and other tools into rows."""
 
+from functools import lru_cache
 from typing import Any
 
 Record = dict[str, Any]
@@ -16,7 +17,7 @@ _ADDED_BY_STUDIES = ("label", "minority_stress", "how_annotated", "split")
 _DUMP_ONLY_FIELDS = {"subreddit_id", "retrieved_on", "retrieved_utc", "author_flair_css_class"}
 
 
-def flatten(record: Record, chosen: set[str]) -> Record:
+def flatten(record: Record, chosen: frozenset[str]) -> Record:
     """`chosen` holds the fields that the user named, which are never dropped."""
     if isinstance(record.get("data"), dict):
         if "annotations" in record or "predictions" in record:
@@ -24,8 +25,7 @@ def flatten(record: Record, chosen: set[str]) -> Record:
         if "kind" in record:
             record = record["data"]
     if "created_utc" in record and "text" not in record and not _DUMP_ONLY_FIELDS.isdisjoint(record):
-        added = [name for name in record if name in chosen or name.startswith(_ADDED_BY_STUDIES)]
-        return {name: record[name] for name in (*_REDDIT_FIELDS, *added) if name in record}
+        return {name: record[name] for name in _kept_of_dump(tuple(record), chosen)}
     row = {}
     for name, value in record.items():
         if isinstance(value, dict) and list(value) == ["choices"]:
@@ -36,6 +36,12 @@ def flatten(record: Record, chosen: set[str]) -> Record:
         else:
             row[name] = value
     return row
+
+
+@lru_cache(maxsize=256)
+def _kept_of_dump(names: tuple[str, ...], chosen: frozenset[str]) -> list[str]:
+    added = [name for name in names if name in chosen or name.startswith(_ADDED_BY_STUDIES)]
+    return [name for name in (*_REDDIT_FIELDS, *added) if name in names]
 
 
 def _label_studio(task: Record) -> Record:

@@ -4,17 +4,27 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, BinaryIO
 
 import pandas as pd
 
 from msd_core.corpus import limits
 from msd_core.corpus.filters import line_screen
-from msd_core.corpus.formats.cells import CODE_FENCE, batched, cell_text, read_whole, text_frame
+from msd_core.corpus.formats.cells import (
+    CODE_FENCE,
+    Parts,
+    Reading,
+    batched,
+    cell_text,
+    read_whole,
+    text_frame,
+)
 from msd_core.corpus.formats.platforms import Record, flatten
-from msd_core.corpus.messages import Notify
 from msd_core.corpus.options import ImportOptions
 from msd_core.errors import UserError
+
+_FENCE = re.compile(CODE_FENCE)
 
 
 def is_lines(start: bytes, named_so: bool) -> bool:
@@ -34,8 +44,8 @@ def _unfenced(text: str) -> str:
     return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
-def read_document(stream: BinaryIO, options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
-    content = read_whole(stream)
+def read_document(stream: BinaryIO, reading: Reading) -> Iterator[pd.DataFrame]:
+    options, content = reading.options, read_whole(stream)
     if not content.strip():
         return
     text = content.decode(options.encoding or json.detect_encoding(content)).removeprefix("\ufeff")
@@ -44,13 +54,16 @@ def read_document(stream: BinaryIO, options: ImportOptions, notify: Notify) -> I
     except json.JSONDecodeError as error:
         raise _invalid(error.lineno) from None
     limits.check_rows(len(records))
+    reading.last_row = len(records)
     yield from _frames(enumerate(records, start=1), options)
 
 
-def read_lines(stream: BinaryIO, options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
+def read_lines(stream: BinaryIO, reading: Reading) -> Iterator[pd.DataFrame]:
+    options = reading.options
     buffered = io.BufferedReader(stream, 2**16)  # type: ignore[type-var]
     encoding = options.encoding or json.detect_encoding(buffered.peek(4)[:4])
-    yield from _frames(_lines(io.TextIOWrapper(buffered, encoding), options), options)
+    with io.TextIOWrapper(buffered, encoding) as text:
+        yield from _frames(_lines(text, options), options)
 
 
 def _lines(text: io.TextIOWrapper, options: ImportOptions) -> Iterator[tuple[int, Any]]:
@@ -65,7 +78,7 @@ def _lines(text: io.TextIOWrapper, options: ImportOptions) -> Iterator[tuple[int
         line = line.strip("\0\ufeff \t\n")
         if line.endswith("}") and not may_pass(line):
             yield number, {}
-        elif line and not re.fullmatch(CODE_FENCE, line):
+        elif line and not _FENCE.fullmatch(line):
             try:
                 yield number, json.loads(line)
             except json.JSONDecodeError:
@@ -99,15 +112,15 @@ def _records(document: Any) -> list[Any]:
 
 def _frames(records: Iterable[tuple[int, Any]], options: ImportOptions) -> Iterator[pd.DataFrame]:
     named = (options.text, options.label, options.id, options.thread, options.author, options.split)
-    chosen = {name for name in named if name}
+    chosen = frozenset(name for name in named if name)
     for batch in batched((number, _row(number, record, chosen)) for number, record in records):
-        names = dict.fromkeys(name for _, row in batch for name in row)
+        names = dict.fromkeys(chain.from_iterable(row for _, row in batch))
         limits.check_columns(len(names))
         columns = {cell_text(name): [cell_text(row.get(name)) for _, row in batch] for name in names}
         yield text_frame(columns, [number for number, _ in batch])
 
 
-def _row(number: int, record: Any, chosen: set[str]) -> Record:
+def _row(number: int, record: Any, chosen: frozenset[str]) -> Record:
     if isinstance(record, dict):
         return flatten(record, chosen)
     if record is None or isinstance(record, str):
@@ -115,15 +128,19 @@ def _row(number: int, record: Any, chosen: set[str]) -> Record:
     raise UserError(f'Record {number} is not a JSON object. Each post should look like {{"text": "..."}}.')
 
 
-def write_document(frame: pd.DataFrame) -> bytes:
-    return ("[\n" + ",\n".join(_json_rows(frame)) + "\n]\n").encode()
+def write_document(parts: Parts, file: BinaryIO) -> None:
+    file.write(b"[\n")
+    file.writelines(b",\n" + row if number else row for number, row in enumerate(_json_rows(parts)))
+    file.write(b"\n]\n")
 
 
-def write_lines(frame: pd.DataFrame) -> bytes:
-    return "".join(row + "\n" for row in _json_rows(frame)).encode()
+def write_lines(parts: Parts, file: BinaryIO) -> None:
+    file.writelines(row + b"\n" for row in _json_rows(parts))
 
 
-def _json_rows(frame: pd.DataFrame) -> Iterator[str]:
+def _json_rows(parts: Parts) -> Iterator[bytes]:
     # Not DataFrame.to_json, which rounds floats.
-    for record in frame.astype(object).where(frame.notna(), None).to_dict("records"):
-        yield json.dumps(record, ensure_ascii=False, default=cell_text)
+    encode = json.JSONEncoder(ensure_ascii=False, default=cell_text).encode
+    for frame in parts():
+        for record in frame.astype(object).where(frame.notna(), None).to_dict("records"):
+            yield encode(record).encode()

@@ -1,5 +1,6 @@
 """Finds what a file would unpack to, without holding it, so that one past a limit is refused at once."""
 
+import io
 import re
 import zipfile
 from collections.abc import Iterator
@@ -14,6 +15,9 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 from msd_core.corpus import limits
 from msd_core.errors import UserError
 
+# Rows that are not all held are measured first only in a file this small, as measuring unpacks it twice.
+MEASURED_BYTES = 20_000_000
+
 _BLOCK = 2**20
 # A cell that is only formatted closes at once, and takes up no room.
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)??r=["']([A-Z]+)(\d+)["'][^<>]*(?<!/)>""")
@@ -22,12 +26,12 @@ _SHARED_END = re.compile(rb"(?:</(?:\w+:)?si|<(?:\w+:)?si\s*/)>")
 _SPARSE_CELLS = 5_000_000
 
 
-def check_lines(unpacked: IO[bytes], packed_size: int, filtered: bool) -> None:
-    """For a record a line. A filter lifts the limits, as far as a real dump of this size could need."""
+def check_lines(unpacked: IO[bytes], packed_size: int, bounded: bool) -> None:
+    """For a record a line. Unbounded, the limits lift as far as a real dump of this size could need."""
     size = lines = 0
     while block := unpacked.read(_BLOCK):
         size, lines = size + len(block), lines + block.count(b"\n")
-        if not filtered:
+        if bounded:
             limits.check_bytes(size)
             limits.check_rows(lines)
         elif lines > max(limits.MAX_ROWS, packed_size):
@@ -35,8 +39,8 @@ def check_lines(unpacked: IO[bytes], packed_size: int, filtered: bool) -> None:
                 f"It has more than {limits.MAX_ROWS:,} lines, and is too small for them to be different "
                 "posts. Check that it is the right file, and download it again."
             )
-        elif size > max(limits.MAX_FILE_BYTES, limits.MAX_EXPANSION * packed_size):
-            raise limits.swollen()
+        else:
+            limits.check_streamed(size, packed_size)
 
 
 def check_archive(unpacked: IO[bytes], packed_size: int) -> None:
@@ -46,21 +50,25 @@ def check_archive(unpacked: IO[bytes], packed_size: int) -> None:
         limits.check_unpacked(size, packed_size)
 
 
-def check_parquet(content: bytes) -> None:
+def check_parquet(stream: IO[bytes], bounded: bool) -> None:
     """A dictionary holds a value once, however many rows repeat it, so the footer's sizes say too little."""
-    footer = pq.read_metadata(pa.BufferReader(content))
-    limits.check_rows(footer.num_rows)
+    packed_size, footer = stream.seek(0, io.SEEK_END), pq.read_metadata(stream)
     limits.check_columns(footer.num_columns)
+    if not bounded and packed_size > MEASURED_BYTES:
+        return
     groups = map(footer.row_group, range(footer.num_row_groups))
     chunks = [group.column(number) for group in groups for number in range(group.num_columns)]
-    limits.check_cells(sum(chunk.num_values for chunk in chunks))
-    limits.check_unpacked(sum(chunk.total_uncompressed_size for chunk in chunks), len(content))
+    if bounded:
+        limits.check_rows(footer.num_rows)
+        limits.check_cells(sum(chunk.num_values for chunk in chunks))
+    check = limits.check_unpacked if bounded else limits.check_streamed
+    check(sum(chunk.total_uncompressed_size for chunk in chunks), packed_size)
     coded = {c.path_in_schema for c in chunks if c.physical_type == "BYTE_ARRAY" and c.has_dictionary_page}
     size = 0
-    file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=list(coded))
+    file = pq.ParquetFile(stream, read_dictionary=list(coded))
     for batch in file.iter_batches(columns=list(coded)):
         size += sum(map(_spelled_out, batch.columns))
-        limits.check_unpacked(size, len(content))
+        check(size, packed_size)
 
 
 def _spelled_out(cells: pa.Array) -> int:

@@ -4,33 +4,36 @@ import io
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
-from typing import BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import pandas as pd
 import xlsxwriter
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
+from xlsxwriter.exceptions import FileCreateError
 
 from msd_core.corpus import headers
 from msd_core.corpus.formats import sizing
-from msd_core.corpus.formats.cells import cell_text, read_whole
+from msd_core.corpus.formats.cells import Parts, Reading, cell_text, read_whole
 from msd_core.corpus.formats.grid import HEADER_SEARCH_ROWS, read_grid
-from msd_core.corpus.messages import Notify, listed
+from msd_core.corpus.messages import listed
 from msd_core.corpus.options import ImportOptions
 from msd_core.errors import UserError
 
-_EXCEL_ROWS = 1_048_576
+EXCEL_ROWS = 1_048_576
 _EXCEL_CELL_CHARACTERS = 32_767
 
 
-def read(stream: BinaryIO, options: ImportOptions, notify: Notify) -> Iterator[pd.DataFrame]:
+def read(stream: BinaryIO, reading: Reading) -> Iterator[pd.DataFrame]:
     content = read_whole(stream)
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         sizing.check_workbook(archive, len(content))
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    sheet = _choose_sheet(book, options)
+    sheet = _choose_sheet(book, reading.options)
+    reading.last_row = sheet.total_height + 1
     if len(book.sheet_names) > 1:
-        notify(f"Only the sheet '{sheet.name}' was read. Choose another with --sheet.")
-    yield from read_grid(_rows(sheet), options, notify)
+        reading.notify(f"Only the sheet '{sheet.name}' was read. Choose another with --sheet.")
+    yield from read_grid(_rows(sheet), reading)
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
@@ -58,26 +61,52 @@ def _has_posts(sheet: CalamineSheet, options: ImportOptions) -> bool:
     return any(headers.names_text(row, options.text) for row in islice(_rows(sheet), HEADER_SEARCH_ROWS))
 
 
-def write(frame: pd.DataFrame) -> bytes:
-    if len(frame) >= _EXCEL_ROWS:
-        raise UserError(f"An Excel sheet holds {_EXCEL_ROWS:,} rows at most. Export as CSV or Parquet.")
-    content = io.BytesIO()
-    # In memory, because XlsxWriter would otherwise put the posts in the shared temporary folder.
-    settings = {"in_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
-    with xlsxwriter.Workbook(content, settings | {"default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        for column, (name, cells) in enumerate(frame.reset_index(drop=True).items()):
-            sheet.write_string(0, column, str(name))
-            present = cells.dropna()
-            for row, value in zip(present.index + 1, present.tolist(), strict=True):
-                if not isinstance(value, str):
-                    sheet.write(row, column, value)
-                elif len(value) <= _EXCEL_CELL_CHARACTERS:
-                    sheet.write_string(row, column, value)
-                else:
-                    raise UserError(
-                        f"Row {row + 1} has a cell longer than Excel's limit of {_EXCEL_CELL_CHARACTERS:,} "
-                        "characters. Export as CSV or Parquet."
-                    )
-    return content.getvalue()
+def check_fits(rows: int) -> None:
+    if rows >= EXCEL_ROWS:
+        raise UserError(f"An Excel sheet holds {EXCEL_ROWS:,} rows at most. Write CSV or Parquet instead.")
+
+
+def write(parts: Parts, file: BinaryIO) -> None:
+    check_fits(sum(map(len, parts())))
+    settings = {
+        "nan_inf_to_errors": True,
+        "remove_timezone": True,
+        "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    }
+    # Left to itself, XlsxWriter would put the posts in the shared temporary folder.
+    if isinstance(file, io.BytesIO):
+        settings["in_memory"] = True
+    else:
+        settings |= {"constant_memory": True, "tmpdir": str(Path(file.name).parent)}
+    try:
+        with xlsxwriter.Workbook(file, settings) as book:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for row, cells in enumerate(_cell_rows(parts)):
+                for column, value in enumerate(cells):
+                    if isinstance(value, str):
+                        _write_text(sheet, row, column, value)
+                    elif value is not None:
+                        sheet.write(row, column, value)
+    except FileCreateError as error:
+        raise error.args[0] from None
+
+
+def _cell_rows(parts: Parts) -> Iterator[list[Any]]:
+    for number, frame in enumerate(parts()):
+        if number == 0:
+            yield list(map(str, frame.columns))
+        yield from frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if len(text) > _EXCEL_CELL_CHARACTERS:
+        raise UserError(
+            f"Row {row + 1} has a cell longer than Excel's limit of {_EXCEL_CELL_CHARACTERS:,} "
+            "characters. Export as CSV or Parquet."
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter takes such a string for markup of its own, unless it comes in pieces.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text)

@@ -15,6 +15,7 @@ class Event(StrEnum):
     EXPORT = "export"
     DELETION = "deletion"
     LLM = "sent to an LLM"
+    CLUSTER = "sent to a cluster"
     ACCESS = "access"
 
 

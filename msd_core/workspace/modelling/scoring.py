@@ -1,13 +1,13 @@
 """Score new posts with a run's model: typed text, a file, or another corpus."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import pandas as pd
 
 from msd_core.corpus.options import ImportOptions
-from msd_core.corpus.posts import read_posts, typed_posts
-from msd_core.corpus.text import prepare_text
+from msd_core.corpus.posts import typed_posts
+from msd_core.corpus.text import prepare_texts
 from msd_core.models.fitting import score_posts
 from msd_core.models.progress import Listener, Progress
 from msd_core.schema import OK
@@ -20,6 +20,7 @@ from msd_core.workspace.contents.corpora import File, as_source
 from msd_core.workspace.contents.judging import cannot_judge, withhold
 from msd_core.workspace.contents.predictions import prediction_table, rule_at, with_predictions
 from msd_core.workspace.modelling.loading import using_model
+from msd_core.workspace.modelling.sharding import Pace, prepare_shard, read_shards
 
 
 def predict_texts(run: Run, texts: Sequence[str], lambda_: float | None = None) -> pd.DataFrame:
@@ -29,7 +30,7 @@ def predict_texts(run: Run, texts: Sequence[str], lambda_: float | None = None) 
 
 def predict_typed(run: Run, texts: Sequence[str], lambda_: float | None = None) -> pd.DataFrame:
     """The prepared texts, with the columns of `load_predictions`."""
-    return _predict(run, typed_posts(texts, _redacts(run)), lambda_, None)
+    return predict_prepared(run, typed_posts(texts, redacts(run)), lambda_, None)
 
 
 def predict_file(
@@ -43,10 +44,14 @@ def predict_file(
     """A row for each post in the file, in order. Where `status` is not "ok" it says why there is no answer.
 
     A post that the run cannot judge keeps its raw scores, but has no probability and no flag.
+    The rows are all held in memory: `predict_to_file` is for a file of any size.
     """
-    options = replace(options or ImportOptions(), redact=_redacts(run))
-    posts = read_posts(as_source(file), options, workspace.secret)
-    return prediction_table(_predict(run, posts, lambda_, listener), run)
+    pace, tables = Pace(listener), []
+    for shard in read_shards(run, as_source(file), options or ImportOptions(), pace, lambda notice: None):
+        posts = prepare_shard(shard, redacts(run), workspace.secret)
+        tables.append(prediction_table(predict_prepared(run, posts, lambda_, pace.within(shard.share)), run))
+        pace.finish(shard.share, len(posts), reused=False)
+    return pd.concat(tables)
 
 
 def score_corpus(workspace: Workspace, run: Run, corpus: Corpus, listener: Listener | None = None) -> None:
@@ -57,8 +62,8 @@ def score_corpus(workspace: Workspace, run: Run, corpus: Corpus, listener: Liste
 
 def score_stored(run: Run, corpus: Corpus, posts: pd.DataFrame, listener: Listener | None) -> pd.DataFrame:
     """The scores of some of a corpus's posts."""
-    if _redacts(run) and not corpus.report.redacted:
-        posts = posts.assign(text=posts["text"].map(prepare_text))
+    if redacts(run) and not corpus.report.redacted:
+        posts = posts.assign(text=prepare_texts(posts["text"], True, Counter()))
     return raw_scores(run, posts, listener)
 
 
@@ -68,12 +73,19 @@ def raw_scores(run: Run, posts: pd.DataFrame, listener: Listener | None = None) 
         return score_posts(classifier, run.targets, posts, Progress(listener))
 
 
-def _predict(run: Run, posts: pd.DataFrame, lambda_: float | None, listener: Listener | None) -> pd.DataFrame:
+def predict_prepared(
+    run: Run, posts: pd.DataFrame, lambda_: float | None, listener: Listener | None
+) -> pd.DataFrame:
     rule_at(run, lambda_)
-    rows = with_predictions(posts, raw_scores(run, posts[posts["status"] == OK], listener), run, lambda_)
+    return judge(run, posts, raw_scores(run, posts[posts["status"] == OK], listener), lambda_)
+
+
+def judge(run: Run, posts: pd.DataFrame, scores: pd.DataFrame, lambda_: float | None) -> pd.DataFrame:
+    """From new posts' raw scores to the columns of `load_predictions`."""
+    rows = with_predictions(posts, scores, run, lambda_)
     return withhold(rows, run, cannot_judge(run, posts))
 
 
-def _redacts(run: Run) -> bool:
+def redacts(run: Run) -> bool:
     """New posts are prepared as the run's training posts were."""
     return run.corpus.report.redacted
