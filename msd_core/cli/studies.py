@@ -30,6 +30,7 @@ def study(
     keep_runs: Annotated[
         bool, typer.Option("--keep-runs", help="Keep each model's first seed as a run.")
     ] = False,
+    scheduler: flags.Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Train models × seeds on one split, and write the tables. Run it again to resume."""
@@ -42,13 +43,13 @@ def study(
     cells, seconds = estimate_study(workspace, request)
     prepare_folder(out)
     planned = plan_study(workspace, request)
-    if seconds > 60:
+    if seconds > 60 and not scheduler:
         notify(
             f"{cells} cells to train, in about {seconds / 60:.0f} min. Each is kept as it finishes: "
             "you can stop with Ctrl-C, and give the same command to resume."
         )
     with progress_bar() as listener:
-        tally = run_study(workspace, planned, listener)
+        tally = run_study(workspace, planned, listener, scheduler)
     for failure in tally.failures:
         notify(failure)
 
