@@ -7,7 +7,7 @@ from scipy.special import expit
 from msd_core.graph.building import build_graph
 from msd_core.models.catalogue import MODELS
 from msd_core.models.interface import TrainingData
-from msd_core.models.neural.edges import Edges, spread
+from msd_core.models.neural.edges import Constant, Edges
 from msd_core.models.neural.graph_heads import GRAPH_HEADS
 from msd_core.models.progress import Progress
 from tests import naive
@@ -33,11 +33,11 @@ def test_a_head_equals_the_dense_equations(name, seed):
 
     graph = build_graph([" ".join(post) for post in posts], window=4)
     edges, features = Edges.of(graph.post_word, graph.vocabulary), torch.tensor(embeddings)
-    messages = head.word_messages(features, edges, torch.tensor(np.diff(graph.word_word.indptr)))
+    logits = head.on_graph(features, edges, torch.tensor(np.diff(graph.word_word.indptr)))
 
     matrix = naive.adjacency(posts, 4)
     expected = DENSE[name](matrix, naive.node_features(embeddings, len(matrix)), weights_of(head))
-    np.testing.assert_allclose(head(features, edges, messages).detach(), expected[: len(posts)], atol=1e-9)
+    np.testing.assert_allclose(logits.detach(), expected[: len(posts)], atol=1e-9)
 
 
 @pytest.mark.parametrize("name", DENSE)
@@ -92,4 +92,14 @@ def test_an_author_node_carries_what_the_words_cannot(toy_blueprint, fit):
 def test_the_sparse_product_has_the_right_gradient():
     matrix = build_graph(["a b c", "b c d d", "e"]).post_word
     values = torch.randn(matrix.shape[1], 2, dtype=torch.float64, requires_grad=True)
-    assert torch.autograd.gradcheck(lambda values: spread(matrix, values), values)
+    assert torch.autograd.gradcheck(lambda values: Constant(matrix) @ values, values)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    recipe = MODELS["bert-gcn"].recipe("tuned").changed({"head": {"hidden": 1, "dropout": 0.2}})
+    head = GRAPH_HEADS["gcn"](1, 1, recipe)
+    torch.nn.init.ones_(head.second.weight)
+    messages = head._message(torch.ones(100_001, 1))
+    assert (messages == 0).float().mean().item() == pytest.approx(0.2, abs=0.005)
+    assert messages.mean().item() == pytest.approx(1, abs=0.005)

@@ -21,6 +21,11 @@ class Device:
     name: str
     bf16: bool
 
+    @property
+    def dtype(self) -> torch.dtype:
+        """Of matrix products."""
+        return torch.bfloat16 if self.bf16 else torch.float32
+
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.name, torch.bfloat16, enabled=self.bf16)
 

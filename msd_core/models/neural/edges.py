@@ -13,6 +13,46 @@ from torch import Tensor
 from msd_core.graph.building import Vocabulary
 
 
+class Constant:
+    """A sparse matrix to multiply tensors by, with a gradient for the tensor. It is converted only once."""
+
+    def __init__(self, matrix: Any) -> None:
+        self.matrix = matrix.tocsr()
+        self._tensors: dict[tuple[torch.device, torch.dtype], tuple[Tensor, Tensor, Tensor]] = {}
+
+    @cached_property
+    def T(self) -> "Constant":
+        return Constant(self.matrix.T)
+
+    def __matmul__(self, values: Tensor) -> Tensor:
+        return _Product.apply(self, values)
+
+    def times(self, values: Tensor) -> Tensor:
+        kind, rows = (values.device, values.dtype), self.matrix
+        if kind not in self._tensors:
+            columns, starts = (
+                torch.as_tensor(part, dtype=torch.int64, device=values.device)
+                for part in (rows.indices, rows.indptr[:-1])
+            )
+            self._tensors[kind] = columns, starts, values.new_tensor(rows.data)
+        columns, starts, weights = self._tensors[kind]
+        # Unlike torch's sparse tensors, embedding_bag is there on every device, and it is fast on a CPU.
+        return torch.nn.functional.embedding_bag(
+            columns, values.detach().contiguous(), starts, mode="sum", per_sample_weights=weights
+        )
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, matrix: Constant, values: Tensor) -> Tensor:
+        context.matrix = matrix
+        return matrix.times(values)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
+        return None, context.matrix.T.times(gradients[0])
+
+
 @dataclass(frozen=True)
 class Edges:
     """Some posts' edges to the word nodes."""
@@ -24,41 +64,10 @@ class Edges:
     def of(cls, post_word: sparse.csr_array, vocabulary: Vocabulary) -> "Edges":
         return cls(*vocabulary.normalise(post_word))
 
-    def __getitem__(self, posts: Any) -> "Edges":
-        return Edges(self.weights[posts], self.self_loops[posts])
+    @cached_property
+    def weighted(self) -> Constant:
+        return Constant(self.weights)
 
     @cached_property
-    def unweighted(self) -> sparse.csr_array:
-        return self.weights.sign()
-
-
-def spread(matrix: Any, values: Tensor) -> Tensor:
-    """A constant sparse matrix times a tensor, with a gradient for the tensor."""
-    return _Spread.apply(matrix, values)
-
-
-class _Spread(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, matrix: Any, values: Tensor) -> Tensor:
-        context.matrix = matrix
-        return _product(matrix, values)
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
-        return None, _product(context.matrix.T, gradients[0])
-
-
-def _product(matrix: Any, values: Tensor) -> Tensor:
-    rows = matrix.tocsr()
-
-    def tensor(array: Any, dtype: torch.dtype) -> Tensor:
-        return torch.as_tensor(array, dtype=dtype, device=values.device)
-
-    # Unlike torch's sparse tensors, embedding_bag is there on every device, and it is fast on a CPU.
-    return torch.nn.functional.embedding_bag(
-        tensor(rows.indices, torch.int64),
-        values.contiguous(),
-        tensor(rows.indptr[:-1], torch.int64),
-        mode="sum",
-        per_sample_weights=tensor(rows.data, values.dtype),
-    )
+    def unweighted(self) -> Constant:
+        return Constant(self.weights.sign())

@@ -35,7 +35,7 @@ class GraphBranch(nn.Module):
 
     def forward(self, pooled: Tensor, posts: pd.DataFrame) -> Tensor:
         """The logits of any posts. Each depends on the frozen word nodes, and on no other post."""
-        return self.head(self.features(pooled), self.attach(posts), self.messages)
+        return self.head(self.head.project(self.features(pooled)), self.attach(posts), self.messages)
 
     def features(self, pooled: Tensor) -> Tensor:
         return (pooled - self.centre) / self.scale
@@ -47,7 +47,7 @@ class GraphBranch(nn.Module):
     def shares(self, pooled: Tensor, post: pd.DataFrame) -> tuple[pd.Index, Tensor, Tensor, Tensor]:
         """One post's words, and the terms of its logits: words × targets, its self-loop, and the bias."""
         edges = self.attach(post)
-        words, self_loops = self.head.shares(self.features(pooled), edges, self.messages)
+        words, self_loops = self.head.shares(self.head.project(self.features(pooled)), edges, self.messages)
         return self.vocabulary.words[edges.weights.indices], words, self_loops[0], self.head.second_bias
 
     def save_vocabulary(self, path: Path) -> None:
@@ -92,14 +92,15 @@ class GraphTraining:
         """Fit the head on a finished encoder's states: `pooled` has a row for each of `self.posts`."""
         # Encoders' states share a large common part, which the sum over a word's posts would only magnify.
         self.branch.centre, self.branch.scale = pooled.mean(dim=0), pooled.std(dim=0) + 1e-6
-        schedule = self.blueprint.recipe.head
+        schedule, device = self.blueprint.recipe.head, self.text.encoder.device
+        features = self.branch.features(pooled).to(device.dtype)
         task = Task(
             module=self.branch,
             groups=[{"params": list(self.branch.parameters()), "lr": schedule.rate}],
             lengths=[0] * len(self.data.train),
-            loss=partial(self._loss, pooled),
+            loss=partial(self._loss, pooled, features),
             validation=self.validation,
-            validation_logits=lambda: self._validation_logits(pooled, validation_pooled),
+            validation_logits=lambda: self._validation_logits(features, validation_pooled),
         )
         train(task, schedule, self.blueprint.seed, partial(progress.report, Stage.FITTING))
         self.text.zero_grad()
@@ -119,7 +120,8 @@ class GraphTraining:
         def loss(rows: Rows) -> Tensor:
             fresh = self.text.pool([posts[row] for row in rows])
             store[rows] = fresh.detach()
-            return self._loss(store.index_put((torch.as_tensor(rows, device=store.device),), fresh), rows)
+            pooled = store.index_put((torch.as_tensor(rows, device=store.device),), fresh)
+            return self._loss(pooled, self.branch.features(pooled), rows)
 
         def refresh() -> None:
             store.copy_(self.text.pool(posts))
@@ -133,7 +135,9 @@ class GraphTraining:
             lengths=[sum(map(len, post)) for post in posts[: len(self.data.train)]],
             loss=loss,
             validation=self.validation,
-            validation_logits=lambda: self._validation_logits(store, self.text.pool(held_out)),
+            validation_logits=lambda: self._validation_logits(
+                self.branch.features(store), self.text.pool(held_out)
+            ),
             after_epoch=refresh,
         )
         with self.text.learning():
@@ -141,25 +145,29 @@ class GraphTraining:
 
     @torch.no_grad()
     def freeze(self, pooled: Tensor) -> None:
-        self.branch.messages = self._messages(pooled)
+        self.branch.messages = self._messages(self.branch.features(pooled))
 
-    def _loss(self, pooled: Tensor, rows: Rows) -> Tensor:
-        return self.objective.loss(
-            self._mixed_logits(pooled[rows], self.edges[rows], self._messages(pooled)), rows
+    def _loss(self, pooled: Tensor, features: Tensor, rows: Rows) -> Tensor:
+        graph = self.branch.head.on_graph(features, self.edges, self.word_neighbours)
+        return self.objective.loss(self._mixed_logits(graph, pooled)[rows], rows)
+
+    def _validation_logits(self, features: Tensor, validation_pooled: Tensor) -> Tensor:
+        head = self.branch.head
+        projected = head.project(self.branch.features(validation_pooled))
+        return self._mixed_logits(
+            head(projected, self.validation_edges, self._messages(features)), validation_pooled
         )
 
-    def _validation_logits(self, pooled: Tensor, validation_pooled: Tensor) -> Tensor:
-        return self._mixed_logits(validation_pooled, self.validation_edges, self._messages(pooled))
+    def _messages(self, features: Tensor) -> Tensor:
+        head = self.branch.head
+        return head.word_messages(head.project(features), self.edges, self.word_neighbours)
 
-    def _messages(self, pooled: Tensor) -> Tensor:
-        return self.branch.head.word_messages(self.branch.features(pooled), self.edges, self.word_neighbours)
-
-    def _mixed_logits(self, pooled: Tensor, edges: Edges, messages: Tensor) -> Tensor:
+    def _mixed_logits(self, graph: Tensor, pooled: Tensor) -> Tensor:
         """The logit of equation 6's mixed probability, worked in logs so that it stays finite."""
-        logits = torch.stack(
-            [self.branch.head(self.branch.features(pooled), edges, messages), self.text(pooled)]
-        )
         share = self.settings.train_lambda
+        if share == 1:
+            return graph
+        logits = torch.stack([graph, self.text(pooled)])
         shares = logits.new_tensor([share, 1 - share]).log()[:, None, None]
         return (shares + logsigmoid(logits)).logsumexp(dim=0) - (shares + logsigmoid(-logits)).logsumexp(
             dim=0

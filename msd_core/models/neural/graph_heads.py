@@ -14,7 +14,8 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import elu, leaky_relu
 
-from msd_core.models.neural.edges import Edges, spread
+from msd_core.models.neural.edges import Edges
+from msd_core.models.neural.products import Dense
 from msd_core.models.recipe import Recipe
 
 _ATTENTION_SLOPE = 0.2
@@ -23,29 +24,51 @@ _LARGEST_SCORE = 30.0
 
 
 class GraphHead(nn.Module, ABC):
-    """A subclass's `forward(features, edges, messages)` gives the posts × targets logits."""
+    """A subclass's `forward(projected, edges, messages)` gives the posts × targets logits."""
 
+    first: nn.Linear
+    first_bias: nn.Parameter
+    second: nn.Linear
     second_bias: nn.Parameter
 
-    @abstractmethod
     def __init__(self, width: int, targets: int, recipe: Recipe) -> None:
         super().__init__()
+        self.dropped = min(round(256 * recipe.head.dropout), 255)  # Of every 256 hidden units.
+
+    def project(self, features: Tensor) -> Tensor:
+        """The first layer's product, in the precision of `features`. Both halves start from it."""
+        return Dense(features.dtype, self.first)(features).to(self.first.weight.dtype)
+
+    def on_graph(self, features: Tensor, edges: Edges, word_neighbours: Tensor) -> Tensor:
+        """The logits of the graph's own posts."""
+        projected = self.project(features)
+        return self(projected, edges, self.word_messages(projected, edges, word_neighbours))
 
     @abstractmethod
-    def word_messages(self, features: Tensor, edges: Edges, word_neighbours: Tensor) -> Tensor:
+    def word_messages(self, projected: Tensor, edges: Edges, word_neighbours: Tensor) -> Tensor:
         """What each word node sends in the second layer: words × targets.
 
-        `features` and `edges` are those of the graph's own posts.
+        `projected` and `edges` are those of the graph's own posts.
         `word_neighbours` is each word's number of word–word edges.
         """
 
     @abstractmethod
-    def shares(self, features: Tensor, edges: Edges, messages: Tensor) -> tuple[Tensor, Tensor]:
+    def shares(self, projected: Tensor, edges: Edges, messages: Tensor) -> tuple[Tensor, Tensor]:
         """What `forward` adds to the bias: a row for each stored edge, and one for each post's self-loop."""
 
     @abstractmethod
     def post_weights(self, edges: Edges) -> sparse.csr_array:
         """How much each post counts in each word's first layer, as far as the edges alone decide it."""
+
+    def _message(self, received: Tensor) -> Tensor:
+        """`received` is overwritten."""
+        hidden = elu(received.flatten(1).add_(self.first_bias), inplace=True)
+        if not (self.training and self.dropped):
+            return self.second(hidden)
+        # Dropout from random bytes, eight to a draw. torch's own would be over half of the step.
+        draws = hidden.new_empty(hidden.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        kept = draws.view(torch.uint8)[: hidden.numel()].view_as(hidden).ge_(self.dropped)
+        return self.second(hidden * kept.to(hidden.dtype)) / (1 - self.dropped / 256)
 
 
 class GraphConvolution(GraphHead):
@@ -53,29 +76,25 @@ class GraphConvolution(GraphHead):
         super().__init__(width, targets, recipe)
         self.first = nn.Linear(width, recipe.head.hidden, bias=False)
         self.first_bias = nn.Parameter(torch.zeros(recipe.head.hidden))
-        self.dropout = nn.Dropout(recipe.head.dropout)
         self.second = nn.Linear(recipe.head.hidden, targets, bias=False)
         self.second_bias = nn.Parameter(torch.zeros(targets))
 
-    def word_messages(self, features: Tensor, edges: Edges, word_neighbours: Tensor) -> Tensor:
-        return self._message(spread(edges.weights.T, self.first(features)))
+    def word_messages(self, projected: Tensor, edges: Edges, word_neighbours: Tensor) -> Tensor:
+        return self._message(edges.weighted.T @ projected)
 
-    def forward(self, features: Tensor, edges: Edges, messages: Tensor) -> Tensor:
-        return spread(edges.weights, messages) + self._self_loops(features, edges) + self.second_bias
+    def forward(self, projected: Tensor, edges: Edges, messages: Tensor) -> Tensor:
+        return edges.weighted @ messages + self._self_loops(projected, edges) + self.second_bias
 
-    def shares(self, features: Tensor, edges: Edges, messages: Tensor) -> tuple[Tensor, Tensor]:
-        weights = features.new_tensor(edges.weights.data)[:, None]
-        return weights * _along(edges, messages), self._self_loops(features, edges)
+    def shares(self, projected: Tensor, edges: Edges, messages: Tensor) -> tuple[Tensor, Tensor]:
+        weights = projected.new_tensor(edges.weights.data)[:, None]
+        return weights * _along(edges, messages), self._self_loops(projected, edges)
 
     def post_weights(self, edges: Edges) -> sparse.csr_array:
         return edges.weights
 
-    def _self_loops(self, features: Tensor, edges: Edges) -> Tensor:
-        loops = features.new_tensor(edges.self_loops)[:, None]
-        return loops * self._message(loops * self.first(features))
-
-    def _message(self, received: Tensor) -> Tensor:
-        return self.second(self.dropout(elu(received + self.first_bias)))
+    def _self_loops(self, projected: Tensor, edges: Edges) -> Tensor:
+        loops = projected.new_tensor(edges.self_loops)[:, None]
+        return loops * self._message(loops * projected)
 
 
 class GraphAttention(GraphHead):
@@ -91,44 +110,43 @@ class GraphAttention(GraphHead):
         self.first_sender, self.first_receiver = (
             nn.Parameter(0.1 * torch.randn(self.shape)) for _ in range(2)
         )
-        self.dropout = nn.Dropout(recipe.head.dropout)
         self.second = nn.Linear(hidden, targets, bias=False)
         self.second_bias = nn.Parameter(torch.zeros(targets))
         self.second_sender, self.second_receiver = (
             nn.Parameter(0.1 * torch.randn(targets)) for _ in range(2)
         )
 
-    def word_messages(self, features: Tensor, edges: Edges, word_neighbours: Tensor) -> Tensor:
-        projected = self.first(features).unflatten(1, self.shape)
+    def word_messages(self, projected: Tensor, edges: Edges, word_neighbours: Tensor) -> Tensor:
+        projected = projected.unflatten(1, self.shape)
         pull = _pull((projected * self.first_sender).sum(dim=2))
-        to_words = edges.unweighted.T.tocsr()
+        to_words = edges.unweighted.T
         # The word itself and each word beside it score 0, and so add 1 each to the denominator.
-        total = spread(to_words, pull) + (word_neighbours + 1)[:, None]
-        received = spread(to_words, (pull[..., None] * projected).flatten(1)).unflatten(1, self.shape)
+        total = to_words @ pull + (word_neighbours + 1)[:, None]
+        received = (to_words @ (pull[..., None] * projected).flatten(1)).unflatten(1, self.shape)
         return self._message(received / total[..., None])
 
-    def forward(self, features: Tensor, edges: Edges, messages: Tensor) -> Tensor:
-        posts, pulled, total = self._attend(features, edges, messages)
+    def forward(self, projected: Tensor, edges: Edges, messages: Tensor) -> Tensor:
+        posts, pulled, total = self._attend(projected, edges, messages)
         return (
             pulled.new_zeros(len(total), pulled.shape[1]).index_add(0, posts, pulled) / total
             + self.second_bias
         )
 
-    def shares(self, features: Tensor, edges: Edges, messages: Tensor) -> tuple[Tensor, Tensor]:
-        posts, pulled, total = self._attend(features, edges, messages)
+    def shares(self, projected: Tensor, edges: Edges, messages: Tensor) -> tuple[Tensor, Tensor]:
+        posts, pulled, total = self._attend(projected, edges, messages)
         terms = pulled / total[posts]
         return terms[len(total) :], terms[: len(total)]
 
     def post_weights(self, edges: Edges) -> sparse.csr_array:
-        return edges.unweighted
+        return edges.unweighted.matrix
 
-    def _attend(self, features: Tensor, edges: Edges, messages: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def _attend(self, projected: Tensor, edges: Edges, messages: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For the self-loops and then the edges, their posts and weighted messages; and each post's total."""
         counts = np.diff(edges.weights.indptr)
-        projected = self.first(features).unflatten(1, self.shape)
+        projected = projected.unflatten(1, self.shape)
         receiving = (projected * self.first_receiver).sum(dim=2)
         from_self = _pull((projected * self.first_sender).sum(dim=2) + receiving)
-        from_words = features.new_tensor(counts)[:, None] * _pull(receiving)
+        from_words = projected.new_tensor(counts)[:, None] * _pull(receiving)
         own = self._message((from_self / (from_self + from_words))[..., None] * projected)
 
         # The second layer attends over the post itself, then each of its words.
@@ -137,9 +155,6 @@ class GraphAttention(GraphHead):
         sent = torch.cat([own, _along(edges, messages)])
         pull = _pull(sent @ self.second_sender + (own @ self.second_receiver)[posts])[:, None]
         return posts, pull * sent, own.new_zeros(len(own), 1).index_add(0, posts, pull)
-
-    def _message(self, received: Tensor) -> Tensor:
-        return self.second(self.dropout(elu(received.flatten(1) + self.first_bias)))
 
 
 def _along(edges: Edges, messages: Tensor) -> Tensor:

@@ -86,7 +86,7 @@ class PackedStack:
         recompute = torch.is_grad_enabled() and len(hidden) > self.device.kept_tokens
         outputs = [parts]
         for modules in layers:
-            layer = _Layer(modules, torch.bfloat16 if self.device.bf16 else torch.float32)
+            layer = _Layer(modules, self.device.dtype)
             parts = tuple(
                 checkpoint(layer, part, members, use_reentrant=False) if recompute else layer(part, members)
                 for part, members in zip(parts, passes, strict=True)

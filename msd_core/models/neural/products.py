@@ -15,12 +15,12 @@ class Dense:
 
     def __init__(self, dtype: torch.dtype, *layers: nn.Linear, gelu: bool = False) -> None:
         self.weight = _joined([layer.weight.to(dtype) for layer in layers])
-        self.bias = _joined([layer.bias.to(dtype) for layer in layers])
+        self.bias = None if layers[0].bias is None else _joined([layer.bias.to(dtype) for layer in layers])
         self.gelu = gelu
 
     def __call__(self, inputs: Tensor) -> Tensor:
         inputs = inputs.to(self.weight.dtype)
-        onednn = _has_onednn(inputs.dtype)
+        onednn = inputs.is_cpu and _has_onednn(inputs.dtype)
         if onednn and not (inputs.requires_grad or self.weight.requires_grad):
             return _onednn(inputs, self.weight, self.bias, self.gelu)
         outputs = (_Linear.apply if onednn else nn.functional.linear)(inputs, self.weight, self.bias)
@@ -29,7 +29,7 @@ class Dense:
 
 class _Linear(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         context.save_for_backward(inputs, weight)
         return _onednn(inputs, weight, bias)
 
@@ -53,7 +53,7 @@ def _onednn(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, gelu: bo
 
 @cache
 def _has_onednn(dtype: torch.dtype) -> bool:
-    needed = "avx2" if dtype == torch.float32 else "avx512_bf16"
+    needed = {torch.float32: "avx2", torch.bfloat16: "avx512_bf16"}.get(dtype, "")
     return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get(needed))
 
 
