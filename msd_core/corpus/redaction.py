@@ -17,6 +17,11 @@ class _Rule:
     hint: re.Pattern[str]
     pattern: re.Pattern[str]
 
+    def apply(self, text: str, counts: Counter[str]) -> str:
+        text, replaced = self.pattern.subn(self.placeholder, text)
+        counts[self.kind] += replaced
+        return text
+
 
 _LINK_TAIL = r"(?:[^\s<>\"()\[\]]|\([^\s()]{0,200}\))*(?<![.,;:!?'*’”])"
 # Endings that are words as well count only in lower case and before a path: "It/its" may follow a full stop.
@@ -85,8 +90,7 @@ _PSEUDONYM = re.compile(r"author-[0-9a-f]{16}")
 def redact_text(text: str, counts: Counter[str]) -> str:
     for rule in RULES:
         if rule.hint.search(text):
-            text, replaced = rule.pattern.subn(rule.placeholder, text)
-            counts[rule.kind] += replaced
+            text = rule.apply(text, counts)
     return text
 
 

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,6 @@ _UNCLEAN = (
     r"&[a-z#]|^\s|\s$"
     r"|[^\t\n -~\x{a1}-\x{2ff}\x{200d}\x{2010}-\x{2027}\x{2600}-\x{27bf}\x{fe0f}\x{1f000}-\x{1faff}]"
 )
-_UNREDACTED = "(?i:" + "|".join(rule.hint.pattern for rule in RULES) + ")"
 _ASCII_LOWER = bytes(range(256)).lower()
 _ASCII_SPACE = bytes(code for code in range(128) if chr(code).isspace())
 
@@ -54,12 +54,25 @@ def prepare_and_count(text: str, redact: bool, redactions: Counter[str]) -> str:
 
 
 def prepare_texts(texts: pd.Series, redact: bool, redactions: Counter[str]) -> pd.Series:
-    """`prepare_and_count` for a column. Arrow finds the few texts that it could change."""
+    """`prepare_and_count` for a column. For each step, Arrow finds the few texts that it could change."""
+    rules = RULES if redact else ()
+    steps = [
+        (_UNCLEAN, _clean),
+        *((f"(?i:{rule.hint.pattern})", partial(rule.apply, counts=redactions)) for rule in rules),
+    ]
     column = pa.chunked_array([pa.array(texts, pa.large_string())]).combine_chunks()
-    due = pc.match_substring_regex(column, f"{_UNCLEAN}|{_UNREDACTED}" if redact else _UNCLEAN)
-    prepared = [prepare_and_count(text, redact, redactions) for text in column.filter(due).to_pylist()]
-    column = pc.replace_with_mask(column, due, pa.array(prepared, pa.large_string()))
-    return pd.Series(pd.array(column, dtype="str"), texts.index)
+    due = pc.match_substring_regex(column, "|".join(screen for screen, _ in steps))
+    prepared = column.filter(due)
+    unsettled = pc.is_valid(prepared)
+    while len(before := prepared.filter(unsettled)):
+        after = before
+        for screen, step in steps:
+            chosen = pc.match_substring_regex(after, screen)
+            stepped = pa.array(map(step, after.filter(chosen).to_pylist()), pa.large_string())
+            after = pc.replace_with_mask(after, chosen, stepped)
+        prepared = pc.replace_with_mask(prepared, unsettled, after)
+        unsettled = pc.replace_with_mask(unsettled, unsettled, pc.not_equal(before, after))
+    return pd.Series(pd.array(pc.replace_with_mask(column, due, prepared), dtype="str"), texts.index)
 
 
 def _clean(text: str) -> str:

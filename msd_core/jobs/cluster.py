@@ -4,7 +4,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -16,7 +16,7 @@ from msd_core.jobs.parcels import Failure, Parcel, Task, carry_out, deliver
 WAIT_VARIABLE = "MSD_WORKER_WAIT"
 
 _WAIT_SECONDS = 120
-_BEAT_SECONDS = 1.0
+_BEAT_SECONDS, _GLANCE_SECONDS = 1.0, 0.02
 _FETCH_SECONDS = 600
 _LOST = "The connection to the scheduler was lost. Check that it is running, and give the same command again."
 _KILLED = "It ended several workers in turn, most likely for want of memory. Give the workers more."
@@ -46,7 +46,7 @@ class Cluster:
         self.url = url
         self._client, self._patience, self._check = client, patience, check
         self._workers: set[str] = set()
-        self._last_staffed = time.monotonic()
+        self._alone_since: float | None = None
 
     def share(self, files: bytes) -> Any:
         """A handle with which any number of tasks can be given these files as a `Parcel`."""
@@ -59,7 +59,7 @@ class Cluster:
 
         No more calls are taken than keep the workers busy. `beat` hears how many workers there are.
         """
-        from distributed import CancelledError, KilledWorker, wait
+        from distributed import CancelledError, KilledWorker
 
         remaining, flying = iter(calls), dict[Any, tuple[_K, str]]()
         try:
@@ -74,12 +74,9 @@ class Cluster:
                     flying[self._submit(call, handles, worker)] = label, worker
                 if not flying and workers:
                     return
-                if not flying:
-                    time.sleep(_BEAT_SECONDS)
-                    continue
-                with suppress(TimeoutError):
-                    wait(list(flying), _BEAT_SECONDS, "FIRST_COMPLETED")
-                for future in [future for future in flying if future.status in ("finished", "error")]:
+                for future in _ended(flying):
+                    # A worker that has only just joined may have made it.
+                    self._count_workers()
                     try:
                         result = future.result(_FETCH_SECONDS)
                     except TimeoutError:
@@ -87,8 +84,6 @@ class Cluster:
                         continue
                     except KilledWorker:
                         result = Failure(_KILLED)
-                    # A worker that has only just joined may have made it.
-                    self._count_workers()
                     yield flying.pop(future)[0], result
         except (OSError, CancelledError):
             raise UserError(_LOST) from None
@@ -109,14 +104,21 @@ class Cluster:
         if joined := workers - self._workers:
             check_versions(self._client, sorted(joined))
         self._workers = workers
-        if workers:
-            self._last_staffed = time.monotonic()
-        elif time.monotonic() - self._last_staffed >= self._patience:
+        self._alone_since = None if workers else self._alone_since or time.monotonic()
+        if self._alone_since and time.monotonic() - self._alone_since >= self._patience:
             raise UserError(
                 f"The scheduler at {self.url} has had no worker for {self._patience:g} s. Start some with "
                 f"`dask worker {self.url}`, or set {WAIT_VARIABLE} to the seconds that its queue may take."
             )
         return len(workers)
+
+
+def _ended(futures: Iterable[Any]) -> list[Any]:
+    """As soon as there are any, or none after a beat."""
+    until = time.monotonic() + _BEAT_SECONDS
+    while not (ended := [future for future in futures if future.done()]) and time.monotonic() < until:
+        time.sleep(_GLANCE_SECONDS)
+    return ended
 
 
 def _patience() -> float:

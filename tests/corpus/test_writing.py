@@ -12,7 +12,7 @@ from msd_core.corpus.exports import posts_table
 from msd_core.corpus.writing import check_destination, table_bytes, write_table
 from msd_core.errors import UserError
 
-FORMULAS = ["=1+1", "+1", "-so tired", "@home", "{=1+1}"]
+FORMULAS = ["=1+1", "+1", "-so tired", "@home", "{=1+1}", "<r>not markup</r>"]
 PIECES = [*"=+-@' ,;\t\n\"é😀<&", "NA", "007", "1.0", "_x000D_", "u/someone", "word"]
 
 

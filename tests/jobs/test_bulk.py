@@ -45,7 +45,7 @@ def interrupt():
 
 @pytest.mark.parametrize("extension", READ)
 def test_shards_join_in_order_in_every_format(workspace, run, posts, small_shards, tmp_path, extension):
-    posts.loc[101, "id"] = "tardío"
+    posts.loc[101:102, "id"] = "tardío", "<r>a</r>"
     expected = predict_file(workspace, run, as_file(posts))
     assert expected["post_id"][[0, 1, 110]].tolist() == ["post-1", "private1", "post-111"]
     small_shards(45)

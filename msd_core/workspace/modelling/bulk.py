@@ -35,8 +35,6 @@ from msd_core.workspace.modelling.scoring import judge, predict_prepared, redact
 from msd_core.workspace.modelling.sending import sending
 from msd_core.workspace.modelling.sharding import Pace, model_kind, prepare_shard, read_shards
 
-_THREADS = 2
-
 
 @dataclass(frozen=True)
 class Predicted:
@@ -125,7 +123,7 @@ class _Job:
             for shard in read_shards(run, source, options, self.pace, self.notices.append):
                 # Counted only if it looks close, since that reads the file twice.
                 if for_excel and len(shard.posts) >= shard.share * workbook.EXCEL_ROWS / 2:
-                    _check_excel_holds(source, options)
+                    _check_excel_holds(source, options, self.pace)
                     for_excel = False
                 self.names.append(name := self.shards.name(shard.posts))
                 if (table := self.shards.load(name)) is None:
@@ -146,10 +144,11 @@ class _Job:
         self.pace.finish(share, len(table), reused)
 
 
-def _check_excel_holds(source: Source, options: ImportOptions) -> None:
+def _check_excel_holds(source: Source, options: ImportOptions, pace: Pace) -> None:
     rows = 0
     for piece in read_pieces(source, options, lambda notice: None):
         workbook.check_fits(rows := rows + len(piece.cells))
+        pace.report(stage=f"Checking that Excel can hold it: {counted(rows, 'row')} so far")
 
 
 def _score_here(run: Run, lambda_: float | None, due: Iterator[_Due], pace: Pace) -> _Finished:
@@ -159,11 +158,12 @@ def _score_here(run: Run, lambda_: float | None, due: Iterator[_Due], pace: Pace
             yield shard, predict_prepared(run, shard.posts, lambda_, pace.within(shard.share))
         return
     # Arrow and SciPy let go of the interpreter, so these shards are scored while the next is read.
-    with ThreadPoolExecutor(_THREADS) as pool:
+    # A second thread would only wait for it.
+    with ThreadPoolExecutor(1) as pool:
         flying: deque[tuple[_Due, Future[pd.DataFrame]]] = deque()
         for shard in due:
             flying.append((shard, pool.submit(predict_prepared, run, shard.posts, lambda_, None)))
-            while flying and (len(flying) > _THREADS or flying[0][1].done()):
+            while flying and (len(flying) > 1 or flying[0][1].done()):
                 oldest, future = flying.popleft()
                 yield oldest, future.result()
         yield from ((shard, future.result()) for shard, future in flying)

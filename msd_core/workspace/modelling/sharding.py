@@ -19,7 +19,7 @@ from msd_core.models.progress import Listener, Update
 from msd_core.store.records import Run
 
 # Enough posts to share a shard's fixed costs, and few enough that a kill loses a minute or two at most.
-SHARD_POSTS = {"tfidf": 20_000, "neural": 2_000, "prompted": 200}
+SHARD_POSTS = {"tfidf": 10_000, "neural": 2_000, "prompted": 200}
 
 _SILENT_SECONDS = 2
 
