@@ -13,7 +13,6 @@ from msd_core.workspace.browsing.listing import (
     Filters,
     Mark,
     band_counts,
-    runs_for,
     search_pattern,
     select_posts,
 )
@@ -22,6 +21,7 @@ from msd_core.workspace.browsing.reading import (
     export_table,
     readable_posts,
     refreshed,
+    runs_for,
     start_reading,
     with_feedback,
 )

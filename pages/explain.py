@@ -9,8 +9,7 @@ from msd_core.figures.icons import ICON_STYLES
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, may
-from msd_core.workspace.browsing.listing import runs_for
-from msd_core.workspace.browsing.reading import read_stored, start_reading
+from msd_core.workspace.browsing.reading import read_stored, runs_for, start_reading
 from msd_core.workspace.contents.runs import list_runs
 from msd_core.workspace.explaining.explanations import is_neural
 from msd_core.workspace.explaining.subjects import Subject
@@ -95,13 +94,12 @@ with head:
     blur_switch()
 shown = [run, beside] if beside else [run]
 
-*places, targets = st.columns([5, 4, 7, 4], vertical_alignment="bottom")
-with targets:
-    # Attention is the same for every target.
-    target = choosing.choose_target(run, disabled=st.query_params.get("view") == "attention")
-
+row = st.container(horizontal=True, vertical_alignment="bottom", key="explain_post")
 with showing_problems():
-    subject = choosing.choose_subject(workspace, corpus, places)
+    subject = choosing.choose_subject(workspace, corpus, row)
+    with row:
+        # Attention is the same for every target.
+        target = choosing.choose_target(run, disabled=st.query_params.get("view") == "attention")
     with st.container(gap="xsmall"):
         for each in shown:
             show_run_warnings(each, subject and subject.corpus)

@@ -14,7 +14,6 @@ from msd_core.workspace.contents.corpora import list_corpora
 from msd_core.workspace.contents.runs import list_runs
 from msd_core.workspace.graphs.mixing import graph_jobs
 from pages.widgets.links import link_to
-from pages.widgets.notices import show_jobs
 from pages.widgets.visitor import current_workspace
 from pages.widgets.warming import warm_pages
 from pages.widgets.wording import RESEARCH_TOOL
@@ -36,12 +35,11 @@ def path(name: str, whose: str, title: str, words: str, way_in: tuple[str, str])
         yield
 
 
-def show_wait(jobs: Sequence[Job], coming: str, missing: str) -> None:
-    if active := [job for job in jobs if job.active]:
-        st.caption(f":material/hourglass_top: {coming}")
-        show_jobs(workspace, active[:1])
-    else:
-        st.caption(missing)
+def is_coming(jobs: Sequence[Job], words: str) -> bool:
+    """Say so, if one of `jobs` is under way. The sidebar has its progress."""
+    if coming := any(job.active for job in jobs):
+        st.caption(f":material/hourglass_top: {words}")
+    return coming
 
 
 def show_reading() -> None:
@@ -51,9 +49,8 @@ def show_reading() -> None:
         if runs:
             link_to("trends", "See rates over time")
             link_to("model_card", "Check a model's limits")
-        else:
-            coming = "You can read now. Flags appear as soon as the first model has trained."
-            show_wait(training_jobs(workspace), coming, "You can read now. Flags need a trained model.")
+        elif not is_coming(training_jobs(workspace), "You can read now. The first model is training."):
+            st.caption("You can read now. Flags need a trained model.")
 
 
 def show_research() -> None:
@@ -82,11 +79,9 @@ def show_presenting() -> None:
         if any(run.has_graph for run in runs):
             link_to("graph", "Walk the graph")
             link_to("explain", "Explain one post")
-        else:
-            coming = "The slider appears as soon as a graph model has trained."
-            show_wait(graph_jobs(workspace), coming, "The slider needs a graph model, and there is none yet.")
-            if not graph_jobs(workspace):
-                link_to("train", "Train one")
+        elif not is_coming(graph_jobs(workspace), "The slider appears once its model has trained."):
+            st.caption("The slider needs a graph model.")
+            link_to("train", "Train one")
 
 
 def show_limits() -> None:

@@ -24,7 +24,7 @@ if not runs:
         "A graph run judges each post twice: by its own words (the **text branch**), and by the words that "
         "it shares with other posts (the **graph branch**). λ sets how much each counts."
     )
-    missing = "There is no graph run yet, which is a model with a GCN or GAT head."
+    missing = "There is no graph run yet. It takes a model with a GCN or GAT head."
     stop_without_runs(workspace, missing, "tune", graph_jobs(workspace))
 with head:
     run = choose_run(runs, "Graph run")

@@ -13,7 +13,7 @@ from msd_core.errors import UserError
 from msd_core.figures.trends import groups_figure, mark_event, periods_figure
 from msd_core.schema import FACTORS, LABEL, METADATA_PREFIX
 from msd_core.store.records import Corpus, Run
-from msd_core.workspace.browsing.listing import runs_for
+from msd_core.workspace.browsing.reading import runs_for
 from msd_core.workspace.contents.corpora import load_posts
 from msd_core.workspace.contents.dating import (
     date_columns,
@@ -105,9 +105,9 @@ def show_table(table: pd.DataFrame, corpus: Corpus) -> None:
         return
     shares = {"raw": "Flagged", "estimate": "Estimate", "low": "95%: from", "high": "95%: to"}
     titles = {name: st.column_config.NumberColumn(title, format="percent") for name, title in shares.items()}
-    with st.expander("The figures"):
+    if (figures := st.expander("The figures", key="trend_figures", on_change="rerun")).open:
         names = {"factor": "Factor", "group": "Group", "n": "Posts", "counted": "Posts counted"}
-        st.dataframe(table, hide_index=True, column_config={**names, **titles})
+        figures.dataframe(table, hide_index=True, column_config={**names, **titles})
     offer_download("Download the figures", lambda: table, "trend", corpus, holds_text=False)
 
 

@@ -10,7 +10,7 @@ from msd_core.corpus.messages import counted
 from msd_core.figures.words import ranking_figure
 from msd_core.locations import ASSETS
 from msd_core.store.records import Run
-from msd_core.workspace.browsing.listing import runs_for
+from msd_core.workspace.browsing.reading import runs_for
 from msd_core.workspace.browsing.vocabulary import (
     CLOUD_WORDS,
     PostSet,

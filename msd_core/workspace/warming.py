@@ -10,9 +10,9 @@ from msd_core.errors import UserError
 from msd_core.store.people import has_team
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.browsing.listing import runs_for
-from msd_core.workspace.browsing.reading import readable_posts, start_reading
+from msd_core.workspace.browsing.reading import readable_posts, runs_for, start_reading
 from msd_core.workspace.contents.corpora import list_corpora
+from msd_core.workspace.contents.dating import default_date_column
 from msd_core.workspace.contents.runs import list_runs
 from msd_core.workspace.modelling.loading import using_model
 
@@ -67,10 +67,11 @@ def _steps(workspace: Workspace, corpus: Corpus, run: Run | None) -> Iterator[Ca
 
 def _trend(workspace: Workspace, run: Run, corpus: Corpus) -> None:
     from msd_core.figures.trends import periods_figure
-    from msd_core.workspace.trends.rates import trend
+    from msd_core.workspace.trends.rates import TrendOptions, trend
 
-    if (found := trend(workspace, run, corpus)).date_column:
-        periods_figure(found.groups, "", found.by)
+    found = trend(workspace, run, corpus, TrendOptions(date_column=default_date_column(corpus)))
+    if found.date_column:
+        periods_figure(found.groups, "", found.by).to_json()
 
 
 def _words(workspace: Workspace, corpus: Corpus) -> None:
@@ -88,6 +89,8 @@ def _model_card(workspace: Workspace, run: Run) -> None:
 
 def _graph(workspace: Workspace, corpus: Corpus) -> None:
     from msd_core.workspace.graphs.building import graph_runs, graph_source
-    from msd_core.workspace.graphs.neighbourhoods import opening_nodes
+    from msd_core.workspace.graphs.neighbourhoods import View, load_neighbourhood, opening_nodes
 
-    opening_nodes(workspace, graph_source(corpus, *graph_runs(workspace, corpus)[:1]))
+    import_module("pyvis.network")
+    source = graph_source(corpus, *graph_runs(workspace, corpus)[:1])
+    load_neighbourhood(workspace, source, View(opening_nodes(workspace, source)))

@@ -42,14 +42,14 @@ def carrying(script: str) -> Iterator[None]:
         st.query_params.update({kind: value for kind, value in chosen.items() if value})
 
 
-def just_arrived() -> bool:
-    """Whether this is the page's first drawing since the reader came to it."""
-    return bool(st.session_state["just_arrived"])
+def just_left(script: str) -> bool:
+    """Whether the reader has this moment come from that page. Only the first to ask is told so."""
+    return bool(st.session_state.pop("just_arrived", False)) and last_page() == script
 
 
 def last_page() -> str | None:
     """The script of the page that the reader came from."""
-    return st.session_state["last_page"]
+    return st.session_state.get("last_page")
 
 
 def linked_id(name: str) -> int | None:

@@ -19,7 +19,7 @@ def stop_without_runs(
     """`jobs` are those that would give the page a run: by default, any training."""
     jobs = training_jobs(workspace) if jobs is None else jobs
     if any(job.active for job in jobs):
-        st.info(f"{message} One is training, and this page will show it.", icon=":material/hourglass_top:")
+        st.info(f"{message} One is training, and will appear here.", icon=":material/hourglass_top:")
     else:
         asks_admin = not may(workspace, Action.MANAGE) and workspace.person != VISITOR
         st.info(f"{message} An admin can train one." if asks_admin else message, icon=f":material/{icon}:")

@@ -47,7 +47,7 @@ def _follow(workspace: Workspace, active_when_drawn: set[int]) -> None:
         st.rerun()
     for job in jobs:
         if job.active or job.state == JobState.FAILED:
-            with st.container(border=True, gap="xsmall"):
+            with st.container(border=True, key=f"sidebar_job_{job.id}"):
                 show_job(job)
                 if not job.active and st.button("Dismiss", key=f"dismiss_{job.id}", type="tertiary"):
                     dismiss_job(workspace, job.id)

@@ -10,7 +10,6 @@ from msd_core.figures.icons import ICON_STYLES, in_hundred, trust_arrays
 from msd_core.schema import FACTORS
 from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.browsing.listing import rates_of
 from msd_core.workspace.browsing.reading import Reading, readable_posts
 from msd_core.workspace.browsing.trusting import (
     Promise,
@@ -18,6 +17,7 @@ from msd_core.workspace.browsing.trusting import (
     is_calibrated,
     outcomes_at,
     promise_misses,
+    rates_of,
 )
 from pages.widgets.links import link_to
 from pages.widgets.shares import show_shares

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from msd_core.store.workspace import Workspace
-from msd_core.workspace.browsing.listing import runs_for
+from msd_core.workspace.browsing.reading import runs_for
 from msd_core.workspace.contents.corpora import list_corpora
 from msd_core.workspace.warming import start_warming, stop_warming
 from pages.widgets.choosers import chosen_or_first

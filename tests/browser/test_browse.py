@@ -15,7 +15,7 @@ from msd_core.schema import FACTORS
 from msd_core.workspace.browsing.feedback import disagreements, own_feedback
 from msd_core.workspace.contents.predictions import load_predictions
 from pages.widgets.wording import RESEARCH_TOOL
-from tests.browser.acting import choose, enter, listed_texts, press
+from tests.browser.acting import choose, enter, listed_texts, open_view, press
 from tests.browser.dashboard import PATIENCE_SECONDS
 from tests.clinic import HOSTILE, ODD_POSTS, TELLING, make_clinic
 
@@ -30,11 +30,6 @@ def clinic(workspace):
 
 def path(run, page="browse"):
     return f"{page}?corpus={run.corpus.id}&run={run.id}"
-
-
-def go_to(tab, name):
-    tab.page.get_by_role("tab", name=name).click()
-    tab.wait()
 
 
 def test_a_viewer_gives_feedback_by_keyboard_and_finds_it_again(dashboard, clinic, open_tab):
@@ -78,7 +73,7 @@ def test_a_viewer_gives_feedback_by_keyboard_and_finds_it_again(dashboard, clini
     # Left at once, and never come back to.
     cards.first.get_by_role("button", name="Note").click()
     cards.first.get_by_role("textbox").fill("before another tab")
-    go_to(tab, "How far can I trust this?")
+    open_view(tab, "How far can I trust this?")
     page.wait_for_function("() => !msdCards.requests.length && !msdCards.typing.size")
     assert "before another tab" in own_feedback(viewer, clinic.corpus, clinic.run)["note"].tolist()
 
@@ -92,7 +87,7 @@ def test_a_viewer_gives_feedback_by_keyboard_and_finds_it_again(dashboard, clini
 def test_trust_follows_the_reader_into_the_list_and_onto_one_printed_page(dashboard, clinic, open_tab):
     tab = open_tab(dashboard, path(clinic.run))
     page = tab.page
-    go_to(tab, "How far can I trust this?")
+    open_view(tab, "How far can I trust this?")
     counts, right = clinic.run.facts.test.confusion, page.locator(".msd-array").first
     expect(right.locator(".msd-icons .dot")).to_have_count(round(100 * counts.tp / (counts.tp + counts.fp)))
     page.get_by_role("slider").press("Home")
@@ -103,7 +98,7 @@ def test_trust_follows_the_reader_into_the_list_and_onto_one_printed_page(dashbo
     page.get_by_text("Miss at most 1 in 10").click()
     expect(page.get_by_text("That holds with 95% confidence")).to_be_visible()
 
-    go_to(tab, "Posts")
+    open_view(tab, "Posts")
     expect(page.locator(".msd-listed")).to_contain_text("to miss at most 1 in 10")
     choose(tab, "Call", "Cannot judge")
     assert listed_texts(tab) == [ODD_POSTS["short"], ODD_POSTS["spanish"]]
@@ -126,18 +121,18 @@ def test_explain_keeps_the_readers_run_post_and_cutoff(dashboard, clinic, open_t
     """The run is not the first on offer, which is what a box shows unless it is told otherwise."""
     tab = open_tab(dashboard, path(clinic.run))
     page = tab.page
-    go_to(tab, "How far can I trust this?")
+    open_view(tab, "How far can I trust this?")
     page.get_by_text("From a chance that I choose").click()
     page.get_by_role("slider", name="Flag from this chance").press("End")
     tab.wait()
-    go_to(tab, "Posts")
+    open_view(tab, "Posts")
     enter(tab, "Search", "hostile")
     expect(page.locator(".msd-verdict")).to_have_text("Not flagged")
     assert load_predictions(clinic.owner, clinic.run).loc[clinic.row("hostile"), "flagged"] == 1
     page.locator(".msd-card").get_by_role("link", name="Explain").click()
     expect(page.locator(".msd-explained .msd-verdict")).to_have_text("Not flagged")
     expect(page.get_by_role("combobox", name="Run")).to_have_value(clinic.run.name)
-    go_to(tab, "Can it be trusted")
+    open_view(tab, "How far can I trust this?")
     expect(page.get_by_text("The scores add up")).to_be_visible()
 
 
@@ -172,7 +167,7 @@ def test_an_imported_run_shows_its_reasons_and_abstentions(dashboard, clinic, op
     abstention = page.locator(".msd-card").nth(3)
     expect(abstention).to_contain_text("The model gave no usable answer")
     expect(abstention).not_to_contain_text("Not flagged")
-    go_to(tab, "How far can I trust this?")
+    open_view(tab, "How far can I trust this?")
     expect(page.get_by_text("about 25 are missed and 25 get no answer")).to_be_visible()
     expect(page.get_by_text("it has no cut-off to move")).to_be_visible()
 
@@ -221,11 +216,11 @@ def test_it_meets_wcag_aa_and_fits_a_tablet(dashboard, clinic, open_tab, scheme,
     expect(card.locator(".msd-text .msd-sentence")).to_be_visible(**PATIENT)
     check()
     card.get_by_role("button", name="Disagree").click()
-    go_to(tab, "How far can I trust this?")
+    open_view(tab, "How far can I trust this?")
     page.get_by_text("Miss at most 1 in 20").click()
     page.get_by_text("What the calls mean").click()
     check()
-    go_to(tab, "Score a new post")
+    open_view(tab, "Score a new post")
     page.get_by_role("textbox", name="Post").fill(ODD_POSTS["spanish"])
     press(tab, "Score this post")
     expect(page.locator(".msd-band")).to_contain_text("Cannot judge")

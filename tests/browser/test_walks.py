@@ -14,7 +14,7 @@ from msd_core.workspace.browsing.reading import Reading, readable_posts
 from msd_core.workspace.contents.predictions import load_predictions
 from msd_core.workspace.modelling.training import TrainingRequest, train
 from pages.widgets.wording import percent
-from tests.browser.acting import choose, follow, listed_texts, open_view, press
+from tests.browser.acting import choose, enter, follow, listed_texts, open_view, press
 from tests.browser.dashboard import Dashboard
 from tests.browser.probe import idle_dashboard, without_models
 from tests.tiny import tiny_backbone
@@ -73,6 +73,10 @@ def test_a_clinician_finds_concealment_weighs_a_flag_and_disagrees(clinic, open_
     page.wait_for_function("!msdCards.typing.size && !msdCards.requests.length")
     said = objections(workspace, run.corpus)[["name", "thinks_stress", "note"]]
     assert list(said.itertuples(name=None)) == [(row, "viewer-a", False, "It reads as grief.")]
+
+    # The way back to the card is taken once: a search that still lists it keeps the keyboard.
+    enter(tab, "Search", "e")
+    expect(page.get_by_label("Search", exact=True)).to_be_focused()
 
     # A page with no chooser keeps the choices too, and so does a reload.
     chosen = {"corpus": str(run.corpus.id), "run": str(run.id), "post": str(row)}

@@ -16,9 +16,9 @@ from msd_core.workspace.browsing.listing import (
     Outcome,
     band_counts,
     factor_choices,
-    rates_of,
     select_posts,
 )
+from msd_core.workspace.browsing.trusting import rates_of
 from msd_core.workspace.modelling.training import TrainingRequest, train
 
 POSTS = pd.DataFrame(

@@ -7,7 +7,7 @@ from msd_core.evaluation.predictions import Rule
 from msd_core.store.runs import SCORES
 from msd_core.store.workspace import open_workspace
 from msd_core.workspace.contents.corpora import import_corpus, load_posts
-from msd_core.workspace.graphs.mixing import explain_choice, load_branches
+from msd_core.workspace.graphs.mixing import explain_choice, load_branches, remix
 from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.tiny import toy_posts
 
@@ -58,3 +58,13 @@ def test_posts_to_be_labelled_blind_are_left_out(workspace, tmp_path, monkeypatc
     branches = load_branches(workspace, run, "test")
     assert branches.posts.index.equals(rows[2:])
     assert branches.hidden == 2
+
+
+def test_a_flag_turns_where_the_mix_crosses_the_threshold(workspace, tmp_path):
+    run = graph_run(workspace, tmp_path, Rule(threshold=0.5, lambda_=0.2))
+    branches = load_branches(workspace, run, "test")
+    assert branches.flipping.tolist() == (branches.posts["label"] == 1).tolist()
+    # 0.105 + λ × 0.895 reaches 0.5 at λ = 0.441.
+    turning = remix(run, {"p_text": 0.105, "p_graph": 1.0}, 0.6)
+    assert (turning.turns_at, turning.flagged) == (0.45, {0: False, 0.6: True, 1: True})
+    assert remix(run, {"p_text": 0.105, "p_graph": 0.0}, 0.6).turns_at is None

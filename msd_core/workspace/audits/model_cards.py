@@ -1,5 +1,7 @@
 """Every run's model card: its data and labels, how well it does and for whom, and its limits."""
 
+from functools import lru_cache
+
 import pandas as pd
 
 from msd_core.corpus.messages import counted
@@ -34,7 +36,7 @@ def model_card(workspace: Workspace, run: Run) -> ModelCard:
         else []
     )
     sections = (
-        _quality(workspace, run, posts[posts["split"] == TEST]),
+        _quality(workspace, run),
         data_section(workspace, run),
         *audits,
         limits_section(run, posts),
@@ -43,8 +45,10 @@ def model_card(workspace: Workspace, run: Run) -> ModelCard:
     return ModelCard(run.name, summary(run), warnings(run), sections)
 
 
-def _quality(workspace: Workspace, run: Run, test: pd.DataFrame) -> Section:
-    title = "How well it does"
+@lru_cache(maxsize=16)
+def _quality(workspace: Workspace, run: Run) -> Section:
+    title, posts = "How well it does", held_out(workspace, run, run.corpus)
+    test = posts[posts["split"] == TEST]
     if test.empty:
         return Section(title, points=("It has answered no labelled test post, so this is not known.",))
     evaluation, answered = evaluate(workspace, run), test[test["flagged"].notna()]

@@ -8,13 +8,8 @@ from enum import StrEnum
 import pandas as pd
 
 from msd_core.evaluation.bands import Band
-from msd_core.evaluation.metrics import Metrics, measure
 from msd_core.evaluation.predictions import column
 from msd_core.schema import FACTORS, LABEL, SPLITS, UNASSIGNED
-from msd_core.store.records import Corpus, Run
-from msd_core.store.workspace import Workspace
-from msd_core.workspace.contents.predictions import has_scored
-from msd_core.workspace.contents.runs import list_runs
 
 
 class Label(StrEnum):
@@ -85,28 +80,6 @@ class Selection:
     hidden: int  # Posts that match, but that the run trained on.
 
 
-@dataclass(frozen=True)
-class Rates:
-    """Of the posts that a run did not train on."""
-
-    posts: int
-    flagged: int
-    metrics: Metrics  # Of those that have a label.
-    left_out: int
-
-
-def runs_for(workspace: Workspace, corpus: Corpus) -> list[Run]:
-    """Every run: the corpus's own, then those that have scored it, and the demo's last. Newest first."""
-    return sorted(
-        list_runs(workspace),
-        key=lambda run: (
-            run.corpus.id != corpus.id,
-            not has_scored(workspace, run, corpus),
-            run.corpus.fictional,
-        ),
-    )
-
-
 def search_pattern(search: str) -> str:
     """A regular expression for the search as typed, whatever its quotation marks and spacing."""
     pattern = r"\s+".join(map(re.escape, search.split()))
@@ -122,17 +95,6 @@ def select_posts(posts: pd.DataFrame, filters: Filters) -> Selection:
     keep_all = filters.trained_on or filters.mark or "trained_on" not in posts
     kept = matching if keep_all else matching[~matching["trained_on"]]
     return Selection(_sorted(kept, filters.order, filters.found), hidden=len(matching) - len(kept))
-
-
-def rates_of(predictions: pd.DataFrame) -> Rates:
-    unseen = predictions.loc[~predictions["trained_on"] & predictions["flagged"].notna(), [LABEL, "flagged"]]
-    labelled = unseen.dropna()
-    return Rates(
-        posts=len(unseen),
-        flagged=int(unseen["flagged"].sum()),
-        metrics=measure(labelled[LABEL], labelled["flagged"]),
-        left_out=int(predictions["trained_on"].sum()),
-    )
 
 
 def split_choices(posts: pd.DataFrame) -> list[str]:

@@ -27,6 +27,18 @@ class Reading:
     run: Run | None  # None until one has scored it.
 
 
+def runs_for(workspace: Workspace, corpus: Corpus) -> list[Run]:
+    """Every run: the corpus's own, then those that have scored it, and the demo's last. Newest first."""
+    return sorted(
+        list_runs(workspace),
+        key=lambda run: (
+            run.corpus.id != corpus.id,
+            not has_scored(workspace, run, corpus),
+            run.corpus.fictional,
+        ),
+    )
+
+
 def start_reading(workspace: Workspace, corpus: Corpus, run: Run | None) -> Reading:
     """A run is read on its own version of its corpus, so with the labels that it was judged on."""
     if run and run.corpus.id == corpus.id:

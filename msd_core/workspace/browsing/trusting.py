@@ -6,6 +6,7 @@ from functools import lru_cache
 import pandas as pd
 
 from msd_core.evaluation.bands import Band, at_cutoff, with_bands
+from msd_core.evaluation.metrics import Metrics, measure
 from msd_core.evaluation.predictions import column
 from msd_core.evaluation.proportions import Share, share_of
 from msd_core.evaluation.trust import Outcomes, count_outcomes, cutoff_for_misses, posts_needed
@@ -20,6 +21,16 @@ class Promise:
     cutoff: float | None  # A calibrated chance, or None if there are too few posts to promise anything.
     stress_posts: int
     needed: int
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Of the posts that a run did not train on."""
+
+    posts: int
+    flagged: int
+    metrics: Metrics  # Of those that have a label.
+    left_out: int
 
 
 def promise_misses(workspace: Workspace, run: Run, miss_rate: float) -> Promise:
@@ -48,6 +59,17 @@ def factor_outcomes(workspace: Workspace, run: Run) -> dict[str, Outcomes]:
     return {
         factor: count_outcomes(posts[factor], posts[column("found", factor)]) for factor in run.targets[1:]
     }
+
+
+def rates_of(predictions: pd.DataFrame) -> Rates:
+    unseen = predictions.loc[~predictions["trained_on"] & predictions["flagged"].notna(), [LABEL, "flagged"]]
+    labelled = unseen.dropna()
+    return Rates(
+        posts=len(unseen),
+        flagged=int(unseen["flagged"].sum()),
+        metrics=measure(labelled[LABEL], labelled["flagged"]),
+        left_out=int(predictions["trained_on"].sum()),
+    )
 
 
 @lru_cache(maxsize=64)

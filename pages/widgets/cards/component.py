@@ -1,11 +1,6 @@
-"""Mounts the cards, and does what the reader asks of them.
-
-The browser numbers each request and sends it again until it is acknowledged, so that no click is lost to a
-redraw. A request names its corpus, run and post, so that it never lands on whatever is shown by then.
-"""
+"""Mounts the cards, or the buttons of one."""
 
 from concurrent.futures import Future
-from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -15,21 +10,20 @@ import pandas as pd
 import streamlit as st
 
 from msd_core.corpus.sentences import Span
-from msd_core.errors import UserError
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, may
-from msd_core.workspace.browsing.feedback import give_verdict, set_follow_up, set_note
 from msd_core.workspace.browsing.reading import Reading, refreshed, shared_objections, with_feedback
-from msd_core.workspace.browsing.supporting import Search, start_search, stop_search, to_support
+from msd_core.workspace.browsing.supporting import start_search, to_support
 from msd_core.workspace.browsing.trusting import is_calibrated
 from msd_core.workspace.explaining.resembling import similar_posts
 from pages.widgets.blurring import is_blurred
 from pages.widgets.cards import markup
-from pages.widgets.carrying import chosen_post, just_arrived, last_page
+from pages.widgets.cards.requests import Session, last_session, open_session, receive
+from pages.widgets.carrying import chosen_post, just_left
 from pages.widgets.links import explain_query
 from pages.widgets.post_markup import Post, has, marked
 
-_KEY, _SESSION = "cards", "cards_session"
+_KEY = "cards"
 _turns = count(1)
 
 CARD_STYLES = Path(__file__).with_name("cards.css")
@@ -42,34 +36,13 @@ _mount = st.components.v2.component(
 )
 
 
-@dataclass
-class _Session:
-    readings: dict[str, Reading] = field(default_factory=dict)
-    acknowledged: int = 0
-    refused: dict[str, str] = field(default_factory=dict)  # By the request's number.
-    name: str = ""  # Of the reading that is shown.
-    wanted: dict[int, bool] = field(default_factory=dict)
-    heard: int = 0
-    drawn: bool = False
-    search: Search | None = None
-    similar: set[int] = field(default_factory=set)
-    explain: dict[str, str] | None = None
-    turn: int = 0
-    turned_to: int | None = None  # A row, or None for the top of the page.
-
-    def stop_searching(self) -> None:
-        """Leave the model to whatever the reader has turned to."""
-        stop_search(self.search or {})
-        self.search = None
-
-
 def show_cards(
     workspace: Workspace, reading: Reading, posts: pd.DataFrame, highlight: str, details: bool, turned: bool
 ) -> None:
     """One page of `readable_posts`. If it was just `turned`, the reader is taken to its first card."""
-    session = _open(reading, to_support(reading.run, posts))
+    session = open_session(reading, to_support(reading.run, posts))
     # Someone who comes back from a post's explanation is taken to its card.
-    opened = chosen_post(reading.corpus.id) if just_arrived() and last_page() == "explain" else None
+    opened = chosen_post(reading.corpus.id) if just_left("explain") else None
     if turned or opened in posts.index:
         session.turn, session.turned_to = next(_turns), None if turned else opened
     _draw(workspace, reading, posts, highlight, details, session)
@@ -82,26 +55,15 @@ def show_feedback(workspace: Workspace, reading: Reading, post: pd.DataFrame) ->
         st.rerun()
     record = with_feedback(workspace, reading, post).to_dict("records")[0]
     card = _card(int(post.index[0]), record, markup.feedback_bar(record), {})
-    _exchange(workspace, _open(reading, {}), [card], waiting=False)
+    _exchange(workspace, open_session(reading, {}), [card], waiting=False)
 
 
 @st.fragment
 def finish_saving(workspace: Workspace) -> None:
     """In place of the cards while another tab is open, to take what the reader did just before leaving."""
-    if session := st.session_state.get(_SESSION):
+    if session := last_session():
         session.stop_searching()
         _exchange(workspace, session, [], waiting=False)
-
-
-def _open(reading: Reading, wanted: dict[int, bool]) -> _Session:
-    session: _Session = st.session_state.setdefault(_SESSION, _Session())
-    name = f"{reading.corpus.version_id}-{reading.run.id if reading.run else ''}"
-    session.readings[name] = reading
-    if (session.name, session.wanted) != (name, wanted):
-        session.stop_searching()
-        session.drawn &= session.name == name
-        session.name, session.wanted, session.similar = name, wanted, set()
-    return session
 
 
 @st.fragment
@@ -111,7 +73,7 @@ def _draw(
     posts: pd.DataFrame,
     highlight: str,
     details: bool,
-    session: _Session,
+    session: Session,
 ) -> None:
     if session.explain:
         ids, session.explain = session.explain, None
@@ -163,7 +125,7 @@ def _card(row: int, post: Post, html: str, parts: dict[str, str]) -> dict[str, A
     }
 
 
-def _exchange(workspace: Workspace, session: _Session, cards: list[dict[str, Any]], waiting: bool) -> None:
+def _exchange(workspace: Workspace, session: Session, cards: list[dict[str, Any]], waiting: bool) -> None:
     data = {
         "reading": session.name,
         "cards": cards,
@@ -175,7 +137,11 @@ def _exchange(workspace: Workspace, session: _Session, cards: list[dict[str, Any
         "turn": session.turn,
         "turnedTo": session.turned_to,
     }
-    _mount(key=_KEY, data=data, on_outbox_change=lambda: _receive(workspace, session))
+    _mount(
+        key=_KEY,
+        data=data,
+        on_outbox_change=lambda: receive(workspace, session, st.session_state[_KEY]["outbox"]),
+    )
 
 
 def _support(post: Post, search: Future[Span | None] | None) -> tuple[Span | None, str]:
@@ -184,37 +150,3 @@ def _support(post: Post, search: Future[Span | None] | None) -> tuple[Span | Non
     if search.cancelled() or search.exception():
         return None, "No sentence is underlined, because the run's model could not be used."
     return search.result(), markup.sentence_legend(post) if search.result() else ""
-
-
-def _receive(workspace: Workspace, session: _Session) -> None:
-    outbox = st.session_state[_KEY]["outbox"] or {"requests": []}
-    # Only a browser that has drawn the cards sends anything, so no model is loaded before they are seen.
-    session.drawn = True
-    session.heard += 1
-    for request in outbox["requests"]:
-        if request["number"] > session.acknowledged:
-            try:
-                _carry_out(workspace, session, request)
-            except UserError as error:
-                session.refused[str(request["number"])] = str(error)
-            session.acknowledged = request["number"]
-
-
-def _carry_out(workspace: Workspace, session: _Session, request: dict[str, Any]) -> None:
-    reading = session.readings.get(request["reading"])
-    reading = reading and refreshed(workspace, reading)
-    if reading is None:
-        raise UserError("That run or corpus is no longer open. Reload the page.")
-    row, value = int(request["row"]), request["value"]
-    match request["kind"]:
-        case "agrees" if reading.run:
-            agrees = None if value is None else bool(value)
-            give_verdict(workspace, reading.corpus, row, reading.run, bool(request["flagged"]), agrees)
-        case "follow":
-            set_follow_up(workspace, reading.corpus, row, bool(value))
-        case "note":
-            set_note(workspace, reading.corpus, row, str(value))
-        case "similar":
-            session.similar.add(row)
-        case "explain":
-            session.explain = explain_query(reading.corpus, reading.run, row)

@@ -31,7 +31,7 @@ def target_name(target: str) -> str:
 def choose_second_run(runs: Sequence[Run]) -> Run | None:
     by_id = {str(run.id): run for run in runs}
     chosen = _linked_choice(
-        "beside", {run_id: run.name for run_id, run in by_id.items()}, "Second run", "None"
+        "beside", {run_id: run.name for run_id, run in by_id.items()}, "Compare with", "No other run"
     )
     return by_id[chosen] if chosen else None
 
@@ -45,6 +45,7 @@ def choose_target(run: Run, disabled: bool) -> str:
         format_func=_NAMES.__getitem__,
         key="explain_target",
         disabled=disabled,
+        width=190,
     )
 
 
@@ -56,19 +57,18 @@ def choose_one(runs: Sequence[Run], suits: Callable[[Run], bool]) -> Run:
     return by_id[st.selectbox("Shown for", list(by_id), format_func=lambda at: by_id[at].name, width=320)]
 
 
-def choose_subject(workspace: Workspace, corpus: Corpus, places: Sequence[DeltaGenerator]) -> Subject | None:
-    """`places` are for the choice between stored and typed, the search and the list of posts."""
+def choose_subject(workspace: Workspace, corpus: Corpus, place: DeltaGenerator) -> Subject | None:
+    """The choosers go in `place`, and the box for typed text below it."""
     if "post" in st.query_params:
         st.session_state["explain_typing"] = False
     st.session_state["explain_source"] = _TYPED if st.session_state.get("explain_typing") else _STORED
-    source, search, chooser = places
-    source.segmented_control(
-        "Post", [_STORED, _TYPED], key="explain_source", required=True, on_change=_switch
-    )
+    place.segmented_control("Post", [_STORED, _TYPED], key="explain_source", required=True, on_change=_switch)
     if st.session_state.get("explain_typing"):
         return _typed(workspace)
 
-    words = search.text_input("Search", placeholder="Words, or a post's id", icon=":material/search:")
+    words = place.text_input(
+        "Search", placeholder="Words, or a post's id", icon=":material/search:", width=210
+    )
     posts, matching = posts_to_explain(workspace, corpus, words, _LISTED_POSTS)
     row = linked_id("post")
     titles = {str(row): _title(post_id, text) for row, post_id, text in posts.itertuples()}
@@ -81,7 +81,7 @@ def choose_subject(workspace: Workspace, corpus: Corpus, places: Sequence[DeltaG
         count = (
             f"the first {len(posts):,} of {matching:,}" if matching > len(posts) else f"{matching:,} found"
         )
-        with chooser:
+        with place:
             _linked_choice("post", titles, f"Stored post ({count})", "Choose a post")
     return subject
 
