@@ -25,7 +25,7 @@ class Vocabulary:
         """Posts × words TF-IDF edges. Words that the graph lacks are passed over."""
         counts = number_words(texts).renumbered(self.words).counts()
         if links is not None:
-            counts += number_terms(links).renumbered(self.words).counts()
+            counts = counts + number_terms(links).renumbered(self.words).counts()
         return _tf_idf(counts, self.idf)
 
     def normalise(self, post_word: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[np.float64]]:
@@ -56,15 +56,14 @@ def build_graph(
     the graph would only repeat the encoder. A thread or author node joins its posts as a word would,
     but sits in no window.
     """
-    in_words = number_words(texts)
-    kinds = [in_words] if links is None else [in_words, number_terms(links)]
-    terms, counts = _common(kinds, min_posts)
+    numbered = number_words(texts)
+    terms, counts = _common([numbered] if links is None else [numbered, number_terms(links)], min_posts)
+    numbered = numbered.renumbered(terms)
+    tokens, lengths = numbered.tokens, np.diff(numbered.offsets)
+    word_word = ppmi(tokens, lengths, len(terms), window)
+
     idf = np.log(len(texts) / np.bincount(counts.indices, minlength=len(terms)))
     post_word = _tf_idf(counts, idf)
-
-    in_windows = in_words.renumbered(terms)
-    tokens, lengths = in_windows.tokens, np.diff(in_windows.offsets)
-    word_word = ppmi(tokens, lengths, len(terms), window)
     degrees = 1 + post_word.sum(axis=0) + word_word.sum(axis=1)
     return Graph(Vocabulary(terms, idf, degrees), post_word, word_word, tokens, lengths)
 

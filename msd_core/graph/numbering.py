@@ -43,12 +43,18 @@ def number_terms(posts: Sequence[Sequence[str]]) -> Numbered:
 
 def number_words(texts: Sequence[str]) -> Numbered:
     """What `words` finds. No word crosses white space, so each distinct piece is read only once."""
-    split = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
-    coded = split.flatten().dictionary_encode()
-    spelled = number_terms(list(map(words, coded.dictionary.to_pylist())))
+    distinct, pieces, offsets = _number_pieces(texts)
+    # Arrow would keep several times the texts' size for its own later use.
+    pa.default_memory_pool().release_unused()
+    spelled = number_terms(list(map(words, distinct)))
 
-    pieces = coded.indices.to_numpy()
     sizes = np.diff(spelled.offsets)[pieces]
     starts = np.cumsum(np.pad(sizes, (1, 0)), dtype=np.int32)
     places = np.repeat(spelled.offsets[pieces] - starts[:-1], sizes) + np.arange(starts[-1], dtype=np.int32)
-    return Numbered(spelled.terms, spelled.tokens[places], starts[split.offsets.to_numpy()])
+    return Numbered(spelled.terms, spelled.tokens[places], starts[offsets])
+
+
+def _number_pieces(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
+    split = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+    coded = split.flatten().dictionary_encode()
+    return coded.dictionary.to_pylist(), coded.indices.to_numpy(), split.offsets.to_numpy()

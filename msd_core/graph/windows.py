@@ -28,9 +28,9 @@ def ppmi(tokens: Ints, lengths: Ints, n_words: int, window: int) -> sparse.csr_a
     word_windows = np.bincount(tokens, np.maximum(last - first + 1, 0), minlength=n_words)
 
     pairs = _pair_windows(tokens, places, first, last, window)
-    expected = np.repeat(word_windows, np.diff(pairs.indptr))
-    expected *= word_windows[pairs.indices]
-    ratio = np.divide(pairs.data * float(n_windows), expected, out=expected)
+    ratio = np.repeat(word_windows, np.diff(pairs.indptr))
+    ratio *= word_windows[pairs.indices]
+    np.divide(pairs.data * float(n_windows), ratio, out=ratio)
     pairs.data = np.log(np.maximum(ratio, 1, out=ratio), out=ratio)
     pairs.eliminate_zeros()
     return pairs
