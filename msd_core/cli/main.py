@@ -1,5 +1,7 @@
 """The list of commands, and how they end."""
 
+import atexit
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -103,6 +105,8 @@ def start(
 
 
 def main() -> None:
+    # Searching every library's objects for garbage on the way out would take a fifth of a short command.
+    atexit.register(gc.freeze)
     try:
         app(prog_name="msd")
     except Exception as error:

@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import scipy  # It loads each part on first use, and only an import needs these.
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 
 def group_posts(posts: pd.DataFrame) -> NDArray[np.int64]:
@@ -17,5 +16,5 @@ def group_posts(posts: pd.DataFrame) -> NDArray[np.int64]:
         starts.append(members)
         ends.append(members[firsts][codes[members]])
     start, end = np.concatenate(starts), np.concatenate(ends)
-    links = coo_array((np.ones(len(start)), (start, end)), shape=(len(posts), len(posts)))
-    return connected_components(links, directed=False)[1].astype(np.int64)
+    links = scipy.sparse.coo_array((np.ones(len(start)), (start, end)), shape=(len(posts), len(posts)))
+    return scipy.sparse.csgraph.connected_components(links, directed=False)[1].astype(np.int64)

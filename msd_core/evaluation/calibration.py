@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy  # It loads each part on first use, and most commands calibrate nothing.
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
-from scipy.special import expit, logit
 
 _EDGE = 1e-7
 _LEAST_SLOPE = 1e-3
@@ -18,7 +17,7 @@ class Calibration:
     intercept: float = 0.0
 
     def __call__(self, raw: ArrayLike) -> Any:
-        return expit(self.slope * _log_odds(raw) + self.intercept)
+        return scipy.special.expit(self.slope * _log_odds(raw) + self.intercept)
 
 
 def fit_calibration(labels: ArrayLike, raw: ArrayLike) -> Calibration:
@@ -33,11 +32,13 @@ def fit_calibration(labels: ArrayLike, raw: ArrayLike) -> Calibration:
 
     def loss(parameters: Any) -> tuple[float, Any]:
         scores = design @ parameters
-        return np.sum(np.logaddexp(0, scores) - targets * scores), design.T @ (expit(scores) - targets)
+        gradient = design.T @ (scipy.special.expit(scores) - targets)
+        return np.sum(np.logaddexp(0, scores) - targets * scores), gradient
 
-    slope, intercept = minimize(loss, [1.0, 0.0], jac=True, bounds=[(_LEAST_SLOPE, None), (None, None)]).x
+    bounds = [(_LEAST_SLOPE, None), (None, None)]
+    slope, intercept = scipy.optimize.minimize(loss, [1.0, 0.0], jac=True, bounds=bounds).x
     return Calibration(float(slope), float(intercept))
 
 
 def _log_odds(raw: ArrayLike) -> Any:
-    return logit(np.clip(np.asarray(raw, dtype=float), _EDGE, 1 - _EDGE))
+    return scipy.special.logit(np.clip(np.asarray(raw, dtype=float), _EDGE, 1 - _EDGE))

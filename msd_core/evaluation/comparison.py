@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from msd_core.evaluation.bootstrap import Interval, intervals, paired_differences, percentile_interval
-from msd_core.evaluation.metrics import Metrics, cells, rates
+from msd_core.evaluation.metrics import Metrics, count_cells, rates
 from msd_core.schema import LABEL
 
 
@@ -60,8 +60,7 @@ def f1_difference(
     labels: ArrayLike, flagged: ArrayLike, reference: ArrayLike, groups: ArrayLike
 ) -> Difference | None:
     """Paired: both runs are measured on each resample. None where either F1 is undefined."""
-    counts = np.array([np.bincount(cells(labels, flags), minlength=4) for flags in (flagged, reference)])
-    ours, theirs = rates(counts)["f1"]
+    ours, theirs = (rates(count_cells(labels, flags))["f1"] for flags in (flagged, reference))
     interval = percentile_interval(paired_differences(labels, [flagged], [reference], groups)["f1"])
     return None if interval is None else Difference(float(ours - theirs), interval)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from msd_core.evaluation.bootstrap import paired_differences
-from msd_core.evaluation.metrics import cells, rates
+from msd_core.evaluation.metrics import count_cells, rates
 
 Floats = NDArray[np.float64]
 
@@ -41,10 +41,7 @@ def choose_threshold(labels: ArrayLike, probabilities: Floats, groups: ArrayLike
 
 def _choose(labels: ArrayLike, flags: dict[float, Any], groups: ArrayLike, default: float) -> float:
     """The candidate with the best stress-class F1, unless these posts cannot tell it from the default."""
-    f1 = {
-        value: np.nan_to_num(rates(np.bincount(cells(labels, flagged), minlength=4))["f1"])
-        for value, flagged in flags.items()
-    }
+    f1 = {value: np.nan_to_num(rates(count_cells(labels, flagged))["f1"]) for value, flagged in flags.items()}
     best = max(f1, key=lambda value: (f1[value], -abs(value - default)))
     # F1 is undefined only on a resample with no stress post, where neither candidate can lead.
     noise = np.std(np.nan_to_num(paired_differences(labels, [flags[best]], [flags[default]], groups)["f1"]))

@@ -53,7 +53,7 @@ def measure(
     threshold: float | None = None,
     lambda_: float | None = None,
 ) -> Metrics:
-    counts = np.bincount(cells(labels, flagged), minlength=4)
+    counts = count_cells(labels, flagged)
     figures = rates(counts) | {"roc_auc": np.nan if probabilities is None else roc_auc(labels, probabilities)}
     return Metrics.model_validate(
         {name: None if np.isnan(value) else float(value) for name, value in figures.items()}
@@ -71,6 +71,10 @@ def always_majority(labels: ArrayLike) -> Metrics:
 def cells(labels: ArrayLike, flagged: ArrayLike) -> NDArray[np.int64]:
     """Each post's cell of the confusion matrix, as an index into `CELLS`."""
     return 2 * np.asarray(labels, dtype=np.int64) + np.asarray(flagged, dtype=np.int64)
+
+
+def count_cells(labels: ArrayLike, flagged: ArrayLike) -> NDArray[np.int64]:
+    return np.bincount(cells(labels, flagged), minlength=len(CELLS))
 
 
 def rates(counts: NDArray[Any]) -> dict[str, Any]:

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from msd_core.evaluation.bootstrap import Interval, intervals
-from msd_core.evaluation.metrics import cells, rates
+from msd_core.evaluation.metrics import count_cells, rates
 from msd_core.evaluation.proportions import FEWEST, Share, share_of
 from msd_core.schema import LABEL
 
@@ -39,7 +38,7 @@ def measure_slice(name: str, posts: pd.DataFrame) -> Slice:
         name=name,
         false_alarms=share_of(flagged[~stress], groups[~stress]),
         misses=share_of(~flagged[stress], groups[stress]),
-        f1=float(rates(np.bincount(cells(stress, flagged), minlength=4))["f1"]) if enough else None,
+        f1=float(rates(count_cells(stress, flagged))["f1"]) if enough else None,
         f1_interval=intervals(stress, flagged, groups)["f1"] if enough else None,
         abstained=len(posts) - len(answered),
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import ttest_rel
+import scipy  # It loads `stats`, which is slow to import, on first use.
 
 from msd_core.evaluation.bootstrap import Interval, paired_differences, percentile_interval
 from msd_core.schema import LABEL
@@ -46,7 +46,7 @@ def paired_p_value(first: pd.Series, second: pd.Series, comparisons: int) -> flo
     differences = (first - second).dropna()
     if len(differences) < 2 or np.isclose(differences.std(), 0):
         return None
-    return min(1.0, float(ttest_rel(first, second, nan_policy="omit").pvalue) * comparisons)
+    return min(1.0, float(scipy.stats.ttest_rel(first, second, nan_policy="omit").pvalue) * comparisons)
 
 
 def _compare(results: Results, name: str, backbone: str, comparisons: int) -> dict[str, Difference]:
