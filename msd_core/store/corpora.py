@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as parquet
-from sqlalchemy import insert, select, update
+from sqlalchemy import String, insert, select, type_coerce, update
 from sqlalchemy.exc import IntegrityError
 
 from msd_core.corpus.report import ImportReport
@@ -20,6 +22,7 @@ from msd_core.store.tables.catalogue import corpora, versions
 from msd_core.store.workspace import Workspace
 
 _POSTS = "posts.parquet"
+_HASHED_POSTS = 5000
 
 
 class NameTakenError(UserError):
@@ -97,15 +100,22 @@ def write_version(folder: Path, number: int, posts: pd.DataFrame, report: Import
 
 def all_versions(workspace: Workspace) -> dict[int, Corpus]:
     """Every version of every corpus, by the version's id, oldest first."""
-    columns = [column for column in versions.c if column.name not in ("id", "corpus_id")]
-    query = (
-        select(corpora, versions.c.id.label("version_id"), *columns).join(versions).order_by(versions.c.id)
-    )
+    columns = [column for column in versions.c if column.name not in ("id", "corpus_id", "report")]
+    labelled = (versions.c.id.label("version_id"), type_coerce(versions.c.report, String).label("report"))
+    query = select(corpora, *labelled, *columns).join(versions).order_by(versions.c.id)
     with workspace.engine.connect() as connection:
         return {
-            row["version_id"]: Corpus.model_validate({**row, "folder": folder_path(workspace, row["folder"])})
+            row["version_id"]: Corpus.model_validate(
+                {**row, "folder": folder_path(workspace, row["folder"]), "report": _report(row["report"])}
+            )
             for row in connection.execute(query).mappings()
         }
+
+
+@lru_cache(maxsize=256)
+def _report(stored: str) -> ImportReport:
+    """It lists each skipped row, of which a dump has many thousands, and every redraw asks for it often."""
+    return ImportReport.model_validate_json(stored)
 
 
 def latest_versions(workspace: Workspace) -> list[Corpus]:
@@ -136,13 +146,26 @@ def load_posts(corpus: Corpus, metadata: bool = False) -> pd.DataFrame:
 
 @lru_cache(maxsize=6)
 def _read(path: Path, metadata: bool) -> pd.DataFrame:
-    names = [
-        name for name in parquet.read_schema(path).names if metadata or not name.startswith(METADATA_PREFIX)
-    ]
-    return pd.read_parquet(path, columns=names)
+    names = [name for name in parquet.read_schema(path).names if name.startswith(METADATA_PREFIX) == metadata]
+    if not metadata:
+        return pd.read_parquet(path, columns=names)
+    # The text is read, and held, only once.
+    posts = _read(path, False)
+    return pd.concat([posts, pd.read_parquet(path, columns=names)], axis="columns") if names else posts
 
 
 def _fingerprint(posts: pd.DataFrame) -> str:
     """A hash of the texts, labels and splits, in order. Equal corpora get the same one in any workspace."""
     table = posts.filter(["text", LABEL, "split", "group", *FACTORS])
-    return hashlib.sha256(table.to_csv(index=False, lineterminator="\n").encode()).hexdigest()[:16]
+    digest = hashlib.sha256(f"{','.join(table.columns)}\n".encode())
+    # The bytes are those of `to_csv`, as in every stored fingerprint, which would take ten times as long.
+    for batch in pa.Table.from_pandas(table, preserve_index=False).to_batches(_HASHED_POSTS):
+        lines = pc.binary_join_element_wise(*map(_csv_cells, batch.columns), ",")
+        digest.update("".join(f"{line}\n" for line in lines.to_pylist()).encode())
+    return digest.hexdigest()[:16]
+
+
+def _csv_cells(column: Any) -> Any:
+    cells = column.cast(pa.string()).fill_null("")
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(cells, '[",\n]'), quoted, cells)
