@@ -8,13 +8,11 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.sizes.timing import MSD
+from benchmarks.sizes.timing import AS_INSTALLED, MSD
 from tests.browser.dashboard import Dashboard
 
-CHROMIUM = {
-    "executable_path": os.environ.get("MSD_CHROMIUM") or shutil.which("chromium"),
-    "args": ["--disable-gpu"],
-}
+CHROMIUM = os.environ.get("MSD_CHROMIUM") or shutil.which("chromium")
+FLAGS = ("--disable-gpu",)
 
 _PATIENCE_MS = 900_000
 # A page is drawn at the frame after its last sign of work: a change to it, a long task or a download.
@@ -45,11 +43,12 @@ _DRAWN = """() => watch.ran && performance.now() - watch.worked > 250
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(**CHROMIUM)  # type: ignore[arg-type]
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
-def served(home: Path) -> Dashboard:
-    return Dashboard(home, command=(MSD, "serve", "--no-browser", "--port=0"))
+def served(home: Path, downloads: bool = False) -> Dashboard:
+    settings = AS_INSTALLED | {"HF_HUB_OFFLINE": str(int(not downloads))}
+    return Dashboard(home, settings, command=(MSD, "serve", "--no-browser", "--port=0"))
 
 
 def new_page(browser: Browser) -> Page:

@@ -6,15 +6,13 @@ Two queues are timed: a run's errors, and the worst case, in which one coder is 
 """
 
 import argparse
-import os
-import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import sync_playwright
 
+from benchmarks.browser import chromium
 from benchmarks.corpora import synthetic_posts
 from msd_core.corpus.source import Source
 from msd_core.store.records import Corpus
@@ -48,8 +46,6 @@ def _import(workspace: Workspace, posts: pd.DataFrame, name: str) -> Corpus:
 
 def _queues(workspace: Workspace, count: int) -> dict[str, Draw]:
     posts = synthetic_posts(count)[["post_id", "text", "label_minority_stress"]]
-    # Synthetic posts are too easy to leave enough errors.
-    posts.loc[::8, "label_minority_stress"] = 1 - posts["label_minority_stress"]
     labelled = _import(workspace, posts, "labelled")
     unlabelled = _import(workspace, posts[["post_id"]].assign(text=posts["text"] + " unseen"), "unlabelled")
     run = train(workspace, TrainingRequest("logreg", labelled.name))
@@ -73,13 +69,11 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         Dashboard(Path(folder, "home"), env=without_models(Path(folder))) as dashboard,
-        sync_playwright() as playwright,
+        chromium() as browser,
     ):
         workspace = open_workspace(dashboard.home)
         for job in list_jobs(workspace):
             cancel_job(workspace, job.id)
-        path = os.environ.get("MSD_CHROMIUM") or shutil.which("chromium")
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         for name, drawn in _queues(workspace, arguments.posts).items():
             tab = Tab(browser.new_context(viewport={"width": 1440, "height": 900}), dashboard)
             tab.page.add_init_script(_NOTE_PRESSES)

@@ -8,10 +8,8 @@ is freshly started, so the times include every first visit to a page and the loa
 
 import argparse
 import asyncio
-import os
 import random
 import re
-import shutil
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -23,6 +21,7 @@ from pathlib import Path
 import numpy as np
 from playwright.async_api import Error, Locator, Page, async_playwright
 
+from benchmarks.browser import CHROMIUM, FLAGS
 from benchmarks.corpora import synthetic_posts
 from msd_core.corpus.source import Source
 from msd_core.evaluation.bands import Band
@@ -164,8 +163,6 @@ def _prepare(workspace: Workspace, count: int, sessions: int) -> dict[str, bool]
     """Each person's link, without its host, and whether they code."""
     prepare_demo(workspace, "minilm")
     posts = synthetic_posts(count)
-    # Synthetic posts are too easy to leave enough errors to code.
-    posts.loc[::8, "label_minority_stress"] = 1 - posts["label_minority_stress"]
     corpus = import_corpus(workspace, Source("posts.csv", posts.to_csv(index=False).encode()), "study")
     run = train(workspace, TrainingRequest("logreg", corpus.name))
     links = {}
@@ -181,8 +178,7 @@ def _prepare(workspace: Workspace, count: int, sessions: int) -> dict[str, bool]
 async def _use(links: dict[str, bool], seconds: float) -> Tally:
     tally, users = Tally(), []
     async with async_playwright() as playwright:
-        path = os.environ.get("MSD_CHROMIUM") or shutil.which("chromium")
-        browser = await playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         for number, link in enumerate(links):
             page = await browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
             page.set_default_timeout(_PATIENCE_MS)

@@ -3,14 +3,14 @@
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from benchmarks.browser import chromium
-from benchmarks.sizes.commands import COMMANDS, time_commands
+from benchmarks.sizes.commands import COMMANDS, ON_REQUEST, time_commands
 from benchmarks.sizes.pages import START, TITLES, time_pages
 from benchmarks.sizes.timing import Cost
 from benchmarks.sizes.workspaces import GRAPH_RUN, copy_of, inputs_of, make_ready
@@ -39,7 +39,7 @@ def main(
 ) -> None:
     if not (commands or pages):
         commands = pages = ["all"]
-    commands, pages = _chosen(commands, COMMANDS), _chosen(pages, [START, *TITLES])
+    commands, pages = _chosen(commands, [*COMMANDS], [*ON_REQUEST]), _chosen(pages, [START, *TITLES])
     counts = [int(size) for size in sizes.split(",")]
     command_rows: Rows = defaultdict(dict)
     page_rows: Rows = defaultdict(dict)
@@ -58,10 +58,11 @@ def main(
     _print_table(f"Page: ms, first / median of {repeats} more", page_rows, counts)
 
 
-def _chosen(names: list[str] | None, known: Iterable[str]) -> list[str]:
+def _chosen(names: list[str] | None, usual: Sequence[str], others: Sequence[str] = ()) -> list[str]:
+    known = [*usual, *others]
     if unknown := set(names or ()) - {*known, "all"}:
         raise typer.BadParameter(f"'{unknown.pop()}' is none of: {'; '.join(known)}.")
-    return list(known) if "all" in (names or ()) else names or []
+    return [each for name in names or () for each in (usual if name == "all" else [name])]
 
 
 def _record(rows: Rows, count: int, results: Iterable[tuple[str, Cost | str]]) -> None:

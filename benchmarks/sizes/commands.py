@@ -1,4 +1,8 @@
-"""Every command but `serve`, `prompt` and `demo prepare`, in an order in which each has what it needs."""
+"""The commands, in an order in which each has what it needs.
+
+`import` and `train` are timed as they make the workspace, and `serve` with the pages. `prompt`, `distil` and
+`demo prepare` are left out, since a neural model takes nearly all of their time.
+"""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -42,6 +46,11 @@ COMMANDS = {
     "withdraw": f"withdraw --corpus {CORPUS} --post post-7 --yes",
     "delete": f"delete {CORPUS} --yes",
 }
+# The slower baselines can take hours at the largest size, so each is timed only when it is named.
+ON_REQUEST = {
+    f"train {model}": f"train {model} --corpus {CORPUS}"
+    for model in ("svm", "random-forest", "adaboost", "mlp")
+}
 _NEEDS = {
     "runs import": "runs export",
     "runs delete": "runs rename",
@@ -54,6 +63,6 @@ _NEEDS = {
 def time_commands(home: Path, inputs: Path, names: Sequence[str]) -> Iterator[tuple[str, Cost]]:
     """They change the workspace, and the last one empties it."""
     wanted = {*names, *(_NEEDS[name] for name in names if name in _NEEDS)}
-    for name, command in COMMANDS.items():
+    for name, command in (ON_REQUEST | COMMANDS).items():
         if name in wanted:
             yield name, time_command(home, shlex.split(command), inputs)

@@ -78,8 +78,15 @@ def _search(page: Page, turn: int) -> None:
     field.press("Enter")
 
 
+def _trust(page: Page, turn: int) -> None:
+    if turn:
+        seconds_to_draw(page, page.get_by_role("tab", name="Posts").click)
+    page.get_by_role("tab", name="How far can I trust this?").click()
+
+
 _BROWSING: dict[str, Callable[[Page, int], None]] = {
     "turn the page": _turn_page,
     "search": _search,
     "filter": _filter,
+    "how far to trust a run": _trust,
 }

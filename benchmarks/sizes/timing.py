@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MSD = str(Path(sys.executable).with_name("msd"))
+# A user's Python compiles each module once.
+AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": "", "HF_HUB_OFFLINE": "1"}
 
 # A process is charged with the memory of the one that started it, so a bare interpreter stands between.
 _WATCHER = """
@@ -36,7 +38,7 @@ def time_command(home: Path, arguments: Sequence[str], folder: Path) -> Cost:
     """Run `msd` on the workspace `home`, with `folder` as its working folder."""
     done = subprocess.run(
         [sys.executable, "-S", "-c", _WATCHER, MSD, *arguments],
-        env=os.environ | {"MSD_HOME": str(home), "HF_HUB_OFFLINE": "1", "PYTHONPROFILEIMPORTTIME": "1"},
+        env=os.environ | AS_INSTALLED | {"MSD_HOME": str(home), "PYTHONPROFILEIMPORTTIME": "1"},
         cwd=folder,
         stdin=subprocess.DEVNULL,
         capture_output=True,

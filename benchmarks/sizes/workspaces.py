@@ -47,7 +47,7 @@ def make_ready(home: Path, count: int, seed: int) -> Iterator[tuple[str, Cost]]:
     if not (inputs / "toy.toml").exists():
         _write_inputs(inputs, count, seed)
     workspace = open_workspace(home)
-    made = {each.name for each in (*list_corpora(workspace), *list_runs(workspace))}
+    made = {corpus.name for corpus in list_corpora(workspace)} | {run.name for run in list_runs(workspace)}
     for name, (title, command) in _MAKING.items():
         if name not in made:
             yield title, time_command(home, command.split(), inputs)
@@ -93,8 +93,14 @@ def _write_backbone(folder: Path, text: str) -> None:
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)
     set_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(folder)
+    config = BertConfig(
+        vocab_size=len(tokens),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        intermediate_size=32,
+    )
+    BertModel(config).save_pretrained(folder)
 
 
 def _start_rounds(workspace: Workspace) -> None:
