@@ -30,6 +30,8 @@ def error_latex(analysis: Analysis) -> str:
     )
     if analysis.corpus.fictional:
         note += " The posts are fictional and model-labelled."
+    if table["example"].eq("").all():
+        return as_long_latex([Table(title, note, cells.iloc[:, :-1])], [0.2, 0.49, 0.15, 0.08, 0.08])
     return as_long_latex([Table(title, note, cells)], [0.16, 0.28, 0.15, 0.08, 0.08, 0.25])
 
 

@@ -13,7 +13,8 @@ from msd_core.study.typesetting import as_long_latex
 from msd_core.workspace.modelling.comparisons import Comparison, Entry
 from msd_core.workspace.modelling.evaluating import ALL
 
-_WIDTHS = [0.26, 0.11, 0.11, 0.11, 0.12, 0.11, 0.08, 0.1]
+# Wide enough for an interval to keep to one line.
+_WIDTHS = [0.145, 0.16, 0.16, 0.16, 0.185, 0.11, 0.08]
 
 
 def comparison_bytes(comparison: Comparison, extension: str) -> bytes:
@@ -81,7 +82,6 @@ def _printed(name: str, showing: Showing) -> dict[str, str]:
         "F1": _cell(metrics.f1, showing.intervals.get("f1")),
         "Gain": _cell(gain.value, gain.interval, "+z.3f") if gain else "",
         "Weighted F1": _cell(metrics.weighted_f1),
-        "Acc.": _cell(metrics.accuracy),
         "ROC AUC": _cell(metrics.roc_auc),
     }
 

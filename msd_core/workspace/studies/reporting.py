@@ -12,7 +12,7 @@ from msd_core.figures.report import html_report
 from msd_core.store.corpora import load_posts
 from msd_core.store.records import Study
 from msd_core.store.runs import load_scores
-from msd_core.store.studies import all_cells
+from msd_core.store.studies import all_cells, all_studies
 from msd_core.store.workspace import Workspace
 from msd_core.study.methods import methods_paragraph
 from msd_core.study.results import Outcome, Results
@@ -30,12 +30,14 @@ class Report:
 
 def study_report(workspace: Workspace, study: Study) -> Report:
     """The results so far, as a page shows them. They are worked out again only when a cell has finished."""
-    return _report(workspace, study, frozenset(all_cells(workspace, study.corpus)))
+    return _report(workspace, study.id, frozenset(all_cells(workspace, study.corpus)))
 
 
 @lru_cache(maxsize=2)
-def _report(workspace: Workspace, study: Study, _finished: frozenset[str]) -> Report:
-    results = study_results(workspace, study)
+def _report(workspace: Workspace, study_id: int, _finished: frozenset[str]) -> Report:
+    results = study_results(
+        workspace, next(study for study in all_studies(workspace) if study.id == study_id)
+    )
     return Report(results, study_tables(results), methods_paragraph(results) if results.outcomes else "")
 
 

@@ -32,6 +32,6 @@ def show_steps(round_: Round, here: str = "") -> None:
     query = {"corpus": str(round_.corpus.id), "round": str(round_.id)}
     query |= {"run": str(round_.run_id)} if round_.run_id else {}
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**Next:**", width="content")
+        st.markdown("**From here:**", width="content")
         for script, view, label in links:
             link_to(script, label, query | ({"view": view} if view else {}))

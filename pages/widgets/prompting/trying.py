@@ -12,7 +12,7 @@ from msd_core.store.workspace import Workspace
 from msd_core.workspace.prompting.asking import preview_prompt, try_prompt
 from msd_core.workspace.prompting.orders import PromptOrder
 from pages.widgets.post_markup import Post, label_tags, post_text, quoted
-from pages.widgets.wording import why_no_answer
+from pages.widgets.wording import flag_words, why_no_answer
 
 TRIED_POSTS = 8
 
@@ -62,11 +62,10 @@ def _key(order: PromptOrder) -> tuple[object, ...]:
 
 
 def _card(post: Post) -> str:
-    said, accent = "Not flagged", NO_STRESS
-    if post["status"] != OK:
+    if post["status"] == OK:
+        said, accent = flag_words(post["flagged"]), STRESS if post["flagged"] else NO_STRESS
+    else:
         said, accent = why_no_answer(post["status"]), NEUTRAL
-    elif post["flagged"]:
-        said, accent = "Flagged by the model", STRESS
     words = quoted("The model wrote", post["answer"]) if post.get("answer") else ""
     return (
         f'<article class="msd-post" style="--accent: {accent}; margin-bottom: 0.6rem"><header>'

@@ -17,7 +17,7 @@ from msd_core.workspace.coding.saving import Move, outbox_name, submit
 from msd_core.workspace.coding.sheets import Card, coding_sheet, ruling_sheet
 from pages.widgets.coding.steps import show_steps
 from pages.widgets.visitor import current_workspace
-from pages.widgets.wording import percent
+from pages.widgets.wording import flag_words, percent
 
 _FOLDER = Path(__file__).parent
 
@@ -98,7 +98,6 @@ def _tags(card: Card) -> list[tuple[str, str]]:
         source = "Gold label (model-labelled)" if facts.get("label_source") == "machine" else "Gold label"
         tags.append((f"{source}: {'stress' if facts[LABEL] else 'no stress'}", colours[facts[LABEL]]))
     if "flagged" in facts:
-        verdict = "Flagged by the model" if facts["flagged"] else "Not flagged by the model"
         chance = f" · {percent(facts['probability'])} chance of stress" if "probability" in facts else ""
-        tags.append((verdict + chance, colours[facts["flagged"]]))
+        tags.append((flag_words(facts["flagged"]) + chance, colours[facts["flagged"]]))
     return tags
