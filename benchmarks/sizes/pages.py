@@ -1,4 +1,7 @@
-"""Every page, and what a reader does most on Browse, as the browser sees them."""
+"""Every page as its link in the sidebar opens it, and what a reader does most on Browse.
+
+What a page fills in later, such as the sentence that supports a flag, is not waited for.
+"""
 
 import re
 import time
