@@ -56,7 +56,7 @@ def prepare_and_count(text: str, redact: bool, redactions: Counter[str]) -> str:
 def prepare_texts(texts: pd.Series, redact: bool, redactions: Counter[str]) -> pd.Series:
     """`prepare_and_count` for a column. For each step, Arrow finds the few texts that it could change."""
     rules = RULES if redact else ()
-    steps = [
+    steps: list[tuple[str, Callable[[str], str]]] = [
         (_UNCLEAN, _clean),
         *((f"(?i:{rule.hint.pattern})", partial(rule.apply, counts=redactions)) for rule in rules),
     ]

@@ -56,7 +56,7 @@ class Pace:
         self.report()
 
     def within(self, share: float) -> Listener:
-        return lambda update: self.report(share * update.fraction)
+        return lambda update: self.report(share * update.fraction, None if self._posts else update.stage)
 
     def report(self, under_way: float = 0, stage: str | None = None) -> None:
         done = min(self._done + under_way, 1)
