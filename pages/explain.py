@@ -102,7 +102,7 @@ with showing_problems():
         target = choosing.choose_target(run, disabled=st.query_params.get("view") == "attention")
     with st.container(gap="xsmall"):
         for each in shown:
-            show_run_warnings(each, subject and subject.corpus)
+            show_run_warnings(each, subject.corpus if subject else None)
         if subject:
             with st.container(horizontal=True, gap="medium", key="explain_bar"):
                 link_back()

@@ -18,7 +18,7 @@ _THRESHOLDS = np.arange(1, 50) / 50
 _MARGIN = 2.0
 
 
-def mix(p_text: Any, p_graph: Any, lambda_: float) -> Any:
+def mix(p_text: Any, p_graph: Any, lambda_: float | Floats) -> Any:
     """λ·p_graph + (1−λ)·p_text. Written this way, λ = 0 and λ = 1 give each branch exactly."""
     return lambda_ * p_graph + (1 - lambda_) * p_text
 

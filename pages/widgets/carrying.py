@@ -12,6 +12,7 @@ import streamlit as st
 from pages.widgets.scripts import run_script
 
 _CHOSEN = ("corpus", "run")
+_PAGE_OF_POSTS = "explain"
 # Streamlit makes a step of history for each change of the query, and Back would have to undo them one by one.
 _ONE_STEP_A_PAGE = """
 history.pushState = (state, title, address) => {
@@ -32,10 +33,13 @@ def carrying(script: str) -> Iterator[None]:
     if last != script:
         st.session_state["last_page"] = last
         _take_link()
+    # Elsewhere than on Explain, a URL with no post is only an older one that the browser has sent back.
+    if last != script or script != _PAGE_OF_POSTS:
+        _restore_post()
     # Before the page as well, which may stop early.
-    _note_post()
+    _note_post(script)
     yield
-    _note_post()
+    _note_post(script)
     # Only now, since a page may take a `run` that it finds in the URL as a request.
     chosen = {kind: st.session_state.get(f"chosen_{kind}") for kind in _CHOSEN if kind not in st.query_params}
     if any(chosen.values()):
@@ -66,11 +70,18 @@ def _take_link() -> None:
     for kind in _CHOSEN:
         if (linked := linked_id(kind)) is not None:
             st.session_state[f"chosen_{kind}"] = str(linked)
+
+
+def _restore_post() -> None:
     corpus, row = st.session_state.get("chosen_post") or (None, None)
-    if row is not None and "post" not in st.query_params and linked_id("corpus") in (None, corpus):
+    open_corpus = st.query_params.get("corpus") or st.session_state.get("chosen_corpus")
+    if row is not None and "post" not in st.query_params and open_corpus in (None, str(corpus)):
         st.query_params.update(corpus=str(corpus), post=str(row))
 
 
-def _note_post() -> None:
+def _note_post(script: str) -> None:
     corpus, row = linked_id("corpus"), linked_id("post")
-    st.session_state["chosen_post"] = None if corpus is None or row is None else (corpus, row)
+    if corpus is not None and row is not None:
+        st.session_state["chosen_post"] = corpus, row
+    elif script == _PAGE_OF_POSTS:
+        st.session_state.pop("chosen_post", None)

@@ -14,6 +14,12 @@ from pages.widgets.scripts import run_script
 _STEPS = "warming_steps"
 # Streamlit's own 5 MB of plotly, which it would load at the first chart. The name changes with each release.
 _PLOTLY = [file.name for file in Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")]
+# Not for someone who has already moved on, whose page it would hold up.
+_PRELOAD = """setTimeout(
+    from => location.pathname === from.pathname && import(new URL("static/js/%s", from).href),
+    1000,
+    new URL(location.href),
+)"""
 
 
 def warm_pages(workspace: Workspace) -> None:
@@ -23,8 +29,7 @@ def warm_pages(workspace: Workspace) -> None:
         workspace, corpus, chosen_or_first("run", runs) if runs else None
     )
     for name in _PLOTLY:
-        address = f'new URL("static/js/{name}", location.href).href'
-        run_script("plotly", f"{{ const address = {address}; setTimeout(() => import(address), 800) }}")
+        run_script("plotly", _PRELOAD % name)
 
 
 def give_way() -> None:

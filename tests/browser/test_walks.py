@@ -70,7 +70,7 @@ def test_a_clinician_finds_concealment_weighs_a_flag_and_disagrees(clinic, open_
     expect(card).to_be_in_viewport()
     expect(card.get_by_role("button", name="Disagree")).to_have_attribute("aria-pressed", "true")
     expect(card.get_by_label("Your note")).to_have_value("It reads as grief.")
-    page.wait_for_function("!msdCards.typing.size && !msdCards.requests.length")
+    page.wait_for_function("() => !msdCards.typing.size && !msdCards.requests.length")
     said = objections(workspace, run.corpus)[["name", "thinks_stress", "note"]]
     assert list(said.itertuples(name=None)) == [(row, "viewer-a", False, "It reads as grief.")]
 

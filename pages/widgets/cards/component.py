@@ -137,11 +137,13 @@ def _exchange(workspace: Workspace, session: Session, cards: list[dict[str, Any]
         "turn": session.turn,
         "turnedTo": session.turned_to,
     }
-    _mount(
-        key=_KEY,
-        data=data,
-        on_outbox_change=lambda: receive(workspace, session, st.session_state[_KEY]["outbox"]),
-    )
+
+    def hear() -> None:
+        # A poll can arrive as the page changes, when the cards' state has gone. Its requests are sent again.
+        if state := st.session_state.get(_KEY):
+            receive(workspace, session, state["outbox"])
+
+    _mount(key=_KEY, data=data, on_outbox_change=hear)
 
 
 def _support(post: Post, search: Future[Span | None] | None) -> tuple[Span | None, str]:

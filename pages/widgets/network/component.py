@@ -39,7 +39,7 @@ def show_network(
     """
 
     def clicked() -> None:
-        if on_click and isinstance(target := st.session_state[key].get("clicked"), str):
+        if on_click and isinstance(target := st.session_state.get(key, {}).get("clicked"), str):
             on_click(target)
 
     settings = {"picture": picture, "height": height, "selected": selected, "clickable": bool(on_click)}
