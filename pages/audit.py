@@ -37,7 +37,9 @@ with st.container():
     show_version(workspace, [run], corpus)
     show_run_warnings(run)
 
-if not (n := len(held_out(workspace, run, corpus))):
+with st.spinner("Reading the run's answers"):
+    n = len(held_out(workspace, run, corpus))
+if not n:
     st.info(
         "This run has answered no labelled validation or test post here. Choose another run or corpus.",
         icon=":material/search_off:",

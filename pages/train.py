@@ -34,8 +34,12 @@ def offer_start(request: TrainingRequest) -> None:
     title = "This model" if request.backbone else model.title
     download = ", plus a download the first time" if model.backbone and not request.backbone else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        kind = "secondary" if ahead.made else "primary"
-        asked = st.button("Start training", type=kind, icon=":material/play_arrow:", disabled=ahead.under_way)
+        asked = st.button(
+            "Start training",
+            type="secondary" if ahead.made else "primary",
+            icon=":material/play_arrow:",
+            disabled=ahead.under_way,
+        )
         if ahead.under_way:
             st.markdown(f"{title} is being trained. You can start another, or leave the page.")
         elif ahead.made:

@@ -88,7 +88,7 @@ def chance_line(start: float, end: float, name: str = "Guessing") -> go.Scatter:
 
 def unit_square(traces: list[go.Scatter], runs: int, n: int, title: str, x: str, y: str) -> go.Figure:
     figure = go.Figure(traces, layout={"xaxis": {"range": _RANGE}, "yaxis": {"range": _RANGE}})
-    finish(figure, title, n, x, y, height=400 + 20 * runs)
+    finish(figure, title, n, x, y, height=380 + 20 * runs)
     # A line for each run, so that the two charts keep the same height whatever the names.
     return figure.update_layout(legend={"orientation": "v", "tracegroupgap": 0})
 

@@ -1,6 +1,7 @@
 """A study's charts."""
 
 from collections.abc import Sequence
+from math import isnan
 from typing import Any
 
 import plotly.graph_objects as go
@@ -10,6 +11,7 @@ from msd_core.study.design import Variant
 from msd_core.study.results import Results
 
 _F1 = "Stress-class F1"
+_LEAST_SPAN = 0.05
 _SEEDS = "test posts; bars span ± one standard deviation over seeds"
 
 
@@ -56,7 +58,7 @@ def _models(results: Results, variants: Sequence[Variant]) -> go.Figure:
     figure = (
         go.Figure([seeds, mean])
         .update_yaxes(autorange="reversed", type="category")
-        .update_xaxes(minallowed=0, maxallowed=1.02)
+        .update_xaxes(minallowed=0, maxallowed=1.02, autorangeoptions=_wide_enough(results, variants))
     )
     return finish(figure, "Models", len(results.test), _F1, "Model", _SEEDS, 200 + 30 * len(variants))
 
@@ -70,6 +72,7 @@ def _lambdas(results: Results, model: Variant, parts: Sequence[Variant]) -> go.F
     ):
         means, spread = _summary(results, parts, metric)
         figure.add_scatter(x=lambdas, y=means, error_y=spread, name=name, line=style, mode="lines+markers")
+    figure.update_yaxes(autorangeoptions=_wide_enough(results, parts))
     title = f"{plain(model.title)}, retrained at each λ"
     return finish(
         figure, title, len(results.test), "λ (0 is the text alone, 1 the graph alone)", _F1, _SEEDS, 400
@@ -98,6 +101,12 @@ def _cnn(results: Results, parts: Sequence[Variant]) -> go.Figure:
         )
     title = f"{plain(parts[-1].title)}, taken apart"
     return finish(figure, title, len(results.test), "Metric", "Mean over seeds", _SEEDS, 400)
+
+
+def _wide_enough(results: Results, variants: Sequence[Variant]) -> dict[str, list[float]]:
+    """An axis that fitted the points alone would stretch the slightest gap across the page."""
+    middle = results.rows.loc[results.rows["model"].isin([each.name for each in variants]), "f1"].mean()
+    return {"include": [] if isnan(middle) else [middle - _LEAST_SPAN / 2, middle + _LEAST_SPAN / 2]}
 
 
 def _finished(results: Results, variants: Sequence[Variant]) -> list[Variant]:

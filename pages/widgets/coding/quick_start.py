@@ -23,7 +23,8 @@ def show_quick_start(workspace: Workspace) -> None:
         limit = choose_limit()
     offers = {}
     if run:
-        errors = draw(workspace, corpus, Queue.ERRORS, run, limit)
+        with st.spinner("Finding the errors"):
+            errors = draw(workspace, corpus, Queue.ERRORS, run, limit)
         some = f"{len(errors.rows):,} of " if len(errors.rows) < errors.available else ""
         if errors.rows:
             offers[f"Code {some}this run's {counted(errors.available, 'error')}"] = errors

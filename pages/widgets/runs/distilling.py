@@ -30,12 +30,13 @@ def offer_distilling(workspace: Workspace, run: Run) -> None:
             "as it is."
         )
         agreement = st.slider(
-            "Flag as this run does on",
+            "Agreement with this run",
             90,
             100,
             round(100 * DEFAULT_AGREEMENT),
             format="%d%%",
-            help="Of the validation posts. A lower share makes a faster run.",
+            help="The share of validation posts that the two must flag alike. A lower share makes a faster "
+            "run. Of a graph run, only the text branch is copied.",
             key=f"{key}_agreement",
         )
         _offer_start(workspace, DistillingRequest(run.name, agreement=agreement / 100), key)
