@@ -170,7 +170,7 @@ def test_the_table_for_a_paper_has_both_ways_of_counting_abstentions_and_no_mark
     rows = [line.split(" & ") for line in latex.splitlines() if line.startswith("{}")]
     f1 = [*table["f1"], *table["f1_abstentions_as_errors"][:2]]
     assert [row[3][:5] for row in rows] == [f"{value:.3f}" for value in f1]
-    assert rows[0][3].endswith(f"{table['f1_low'][0]:.3f}, {table['f1_high'][0]:.3f}]")
+    assert rows[0][3].endswith(f"{table['f1_low'][0]:.3f},\xa0{table['f1_high'][0]:.3f}]")
     assert "n = 180 test posts" in latex and "n = 200 posts" in latex and "<img" not in latex
 
 

@@ -89,5 +89,5 @@ def _printed(name: str, showing: Showing) -> dict[str, str]:
 def _cell(value: float | None, interval: Interval | None = None, layout: str = ".3f") -> str:
     if value is None:
         return "n/a"
-    bounds = f" [{interval[0]:{layout}}, {interval[1]:{layout}}]" if interval else ""
+    bounds = f" [{interval[0]:{layout}},\N{NO-BREAK SPACE}{interval[1]:{layout}}]" if interval else ""
     return f"{value:{layout}}{bounds}".replace("-", "–")
