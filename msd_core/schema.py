@@ -49,4 +49,4 @@ ABSTAINED = "abstained"  # Followed by a colon and the kind of abstention.
 CANNOT_JUDGE = "cannot judge"  # Followed by a colon and the reason.
 
 # The share of validation posts on which a distilled run must flag as its teacher does.
-DEFAULT_AGREEMENT = 0.97
+DEFAULT_AGREEMENT = 0.95

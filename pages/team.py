@@ -34,7 +34,8 @@ def show_restrictions() -> None:
 def show_log() -> None:
     entries = read_log(workspace)
     st.caption(
-        "Imports, exports, deletions, changes of access and all that was sent to an LLM. Times are UTC."
+        "Imports, exports, deletions, changes of access and all that was sent to an LLM or a cluster. "
+        "Times are UTC."
     )
     st.dataframe(
         entries, hide_index=True, column_config={name: name.capitalize() for name in entries.columns}

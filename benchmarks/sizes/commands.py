@@ -25,6 +25,7 @@ COMMANDS = {
     "explain": f"explain {LOGREG} --text {_POST}",
     "explain, a GCN on a toy backbone": f"explain {GRAPH_RUN} --text {_POST}",
     "trend": f"trend {LOGREG} --corpus {CORPUS} --event 2023-06-01",
+    "train svm": f"train svm --corpus {CORPUS}",
     "study": f"study --corpus {CORPUS} --models naive-bayes --seeds 2 --out study",
     "export posts": f"export posts {CORPUS} --out out.csv",
     "export posts, as XLSX": f"export posts {CORPUS} --out out.xlsx",
@@ -48,8 +49,7 @@ COMMANDS = {
 }
 # The slower baselines can take hours at the largest size, so each is timed only when it is named.
 ON_REQUEST = {
-    f"train {model}": f"train {model} --corpus {CORPUS}"
-    for model in ("svm", "random-forest", "adaboost", "mlp")
+    f"train {model}": f"train {model} --corpus {CORPUS}" for model in ("random-forest", "adaboost", "mlp")
 }
 _NEEDS = {
     "runs import": "runs export",

@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import normalize
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC
 
 from msd_core.corpus.word_counts import count_words
 from msd_core.errors import UserError
@@ -68,6 +68,10 @@ class TfidfClassifier:
     def _fit_target(self, features: Any, labels: Any, weights: Floats) -> Any:
         estimator = _ESTIMATORS[self.blueprint.model]()
         settings = dict(self.blueprint.recipe.tfidf.estimator)
+        if isinstance(estimator, SVC) and settings.get("kernel") == "linear":
+            # This solver's time grows with the posts, and not with their square.
+            estimator = LinearSVC(loss="hinge", max_iter=10_000)
+            del settings["kernel"]
         if "random_state" in estimator.get_params():
             settings["random_state"] = self.blueprint.seed
         try:
@@ -76,7 +80,7 @@ class TfidfClassifier:
                 estimator.set_params(**settings).fit(features, labels, sample_weight=weights)
         except ValueError as error:
             raise UserError(f"{self.blueprint.model} cannot be fitted with this recipe: {error}") from None
-        return _as_weights(estimator) if getattr(estimator, "kernel", None) == "linear" else estimator
+        return _as_weights(estimator) if isinstance(estimator, LinearSVC) else estimator
 
     def predict(self, posts: pd.DataFrame, progress: Progress) -> Scores:
         probabilities = np.empty((len(posts), len(self.estimators)))
@@ -135,10 +139,10 @@ class TfidfClassifier:
         return classifier
 
 
-def _as_weights(svm: SVC) -> LogisticRegression:
-    """A linear SVM's scores without its support vectors, which are training posts' own word counts."""
+def _as_weights(svm: LinearSVC) -> LogisticRegression:
+    """A linear SVM's squashed margin, as the logistic regression that it equals."""
     line = LogisticRegression()
-    line.coef_, line.intercept_ = _MARGIN_SCALE * svm.coef_.toarray(), _MARGIN_SCALE * svm.intercept_
+    line.coef_, line.intercept_ = _MARGIN_SCALE * svm.coef_, _MARGIN_SCALE * svm.intercept_
     line.classes_, line.n_features_in_ = svm.classes_, svm.n_features_in_
     return line
 

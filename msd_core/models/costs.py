@@ -1,13 +1,12 @@
 """How long training should take, stage by stage, on two processor cores with fast bf16."""
 
-from collections.abc import Container
-
 import pandas as pd
 
 from msd_core.models.catalogue import BACKBONES, MODELS, Backbone
 from msd_core.models.interface import Blueprint
 from msd_core.models.lessons import blend_count
 from msd_core.models.progress import Stage
+from msd_core.models.vocabularies import holds_posts
 from msd_core.schema import SPLITS, TRAIN, VALIDATION
 
 _CHARACTERS_PER_TOKEN = 4.4
@@ -15,20 +14,19 @@ _LOADING_SECONDS = 5.0
 # Seconds for one token: through one layer of width 768; through a head for one epoch; into a baseline.
 _LAYER = 2e-5
 _HEADS = {"cnn": 6e-5, "bigru": 5e-5, "bilstm": 6e-5, "gcn": 2.5e-7, "gat": 3e-7}
-_BASELINES = {"svm": 1.5e-5, "random-forest": 8e-6, "adaboost": 5e-6, "mlp": 2e-5}
+_KERNEL_SVM = 1.5e-5
+_BASELINES = {"random-forest": 8e-6, "adaboost": 5e-6, "mlp": 2e-5}
 _VECTORISING = 1e-6
 _PASSED_ON = 0.2
 
 
-def plan(blueprint: Blueprint, posts: pd.DataFrame, encoders: Container[str] = ()) -> dict[Stage, float]:
-    """The seconds of each stage of training on `posts` and then scoring them all.
-
-    `encoders` holds the `text_stage` of each encoder that is already trained, and can be shared.
-    """
+def plan(blueprint: Blueprint, posts: pd.DataFrame) -> dict[Stage, float]:
+    """The seconds of each stage of training on `posts` and then scoring them all."""
     model, recipe = MODELS[blueprint.model], blueprint.recipe
     tokens = posts["text"].str.len() / _CHARACTERS_PER_TOKEN + 2
     if model.backbone is None:
-        fitting = _BASELINES.get(model.name, 0) * len(blueprint.targets) + _VECTORISING
+        rate = _KERNEL_SVM if holds_posts(blueprint) else _BASELINES.get(model.name, 0)
+        fitting = rate * len(blueprint.targets) + _VECTORISING
         return {
             Stage.FITTING: 1.5 + fitting * tokens[posts["split"] == TRAIN].sum(),
             Stage.SCORING: _VECTORISING * tokens.sum(),
@@ -51,8 +49,6 @@ def plan(blueprint: Blueprint, posts: pd.DataFrame, encoders: Container[str] = (
     head = (
         0.0 if joint else _HEADS.get(str(model.head), 0) * backbone.width / 768 * recipe.head.epochs * train
     )
-    if blueprint.text_stage() in encoders and not joint:
-        return {Stage.FITTING: head, Stage.SCORING: 1.0}
     read_early = train + validation if head or not tuning.epochs else 0
     stages = {
         Stage.LOADING: _LOADING_SECONDS,

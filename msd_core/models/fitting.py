@@ -1,6 +1,7 @@
 """Train one model on a corpus, and score its posts. Runs and studies both come through here."""
 
 import hashlib
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -9,7 +10,8 @@ import pandas as pd
 
 from msd_core.errors import UserError
 from msd_core.evaluation.decision import flag
-from msd_core.evaluation.predictions import Rule, choose_rule, column, raw_probability
+from msd_core.evaluation.metrics import Metrics
+from msd_core.evaluation.predictions import Rule, choose_rule, column, measure_scores, raw_probability
 from msd_core.models.catalogue import MODELS, backbone_source, find_model
 from msd_core.models.classifiers import classifier_type
 from msd_core.models.interface import Blueprint, Classifier, Scores, TrainingData
@@ -34,6 +36,8 @@ class Fitted:
     scores: pd.DataFrame
     rule: Rule
     collapsed: bool  # Whether it gives every held-out post the same answer.
+    test: Metrics
+    seconds: float
 
 
 def draw_blueprint(
@@ -76,6 +80,7 @@ def fit_model(
     teacher: Classifier | None = None,
 ) -> Fitted:
     """The model sees the labels of train and validation only. `TrainingData` explains the options."""
+    started = time.monotonic()
     train, validation = posts["split"] == TRAIN, posts["split"] == VALIDATION
     labelled = posts[[*_INPUTS, *blueprint.targets]]
     data = TrainingData(
@@ -97,7 +102,9 @@ def fit_model(
     if decision.choose:
         rule = choose_rule(posts.loc[validation, [LABEL, "group"]].join(scores), rule)
     answers = flag(raw_probability(scores[held_out], rule.lambda_), rule.threshold)
-    return Fitted(classifier, scores, rule, collapsed=bool(answers.all() or not answers.any()))
+    collapsed = bool(answers.all() or not answers.any())
+    test = measure_scores(posts[posts["split"] == TEST].join(scores), rule)
+    return Fitted(classifier, scores, rule, collapsed, test, time.monotonic() - started)
 
 
 def score_posts(

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 
 class Stage(StrEnum):
-    LOADING = "Loading the backbone"
+    LOADING = "Loading the model"
     TEACHING = "Asking the large model"
     TUNING = "Fine-tuning"
     READING = "Reading the posts"

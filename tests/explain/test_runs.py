@@ -90,7 +90,7 @@ def raw(run, *texts):
 
 @pytest.mark.parametrize(
     ("model", "tfidf"),
-    [("logreg", "ngrams = 3"), ("naive-bayes", None), ("svm", 'estimator = { kernel = "linear" }')],
+    [("logreg", "ngrams = 3"), ("naive-bayes", None), ("svm", None)],
 )
 def test_a_linear_models_scores_sum_to_its_log_odds(workspace, trained, model, tfidf):
     run = trained(model, tfidf)
@@ -114,9 +114,11 @@ def test_a_words_contribution_is_its_weight_times_its_feature(workspace, trained
     )
 
 
-@pytest.mark.parametrize("model", ["svm", "random-forest"])
-def test_occlusion_removes_every_copy_of_a_word(workspace, trained, model):
-    run = trained(model)
+@pytest.mark.parametrize(
+    ("model", "tfidf"), [("svm", 'estimator = { kernel = "rbf" }'), ("random-forest", None)]
+)
+def test_occlusion_removes_every_copy_of_a_word(workspace, trained, model, tfidf):
+    run = trained(model, tfidf)
     found = explain_text(workspace, run, "my friend was AFRAID and afraid today")
     whole, without = logit(
         raw(run, "my friend was afraid and afraid today", "my friend was and today").clip(1e-3, 0.999)

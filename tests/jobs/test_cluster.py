@@ -189,7 +189,9 @@ def test_what_may_not_leave_is_refused_before_any_connection(workspace, run, pos
         assert "cannot be read" in refusal(unread, run)
     assert "is restricted" in refusal(away)
     assert len(read_log(workspace)) == logged
-    assert "is restricted" in refusal(away, msd_core.train(workspace, msd_core.TrainingRequest("svm", "toy")))
+    assert "is restricted" in refusal(
+        away, msd_core.train(workspace, msd_core.TrainingRequest("svm", "toy", recipe="paper"))
+    )
 
     raw = msd_core.import_corpus(
         workspace, as_file(toy_posts(240)), "raw", None, msd_core.ImportOptions(redact=False)

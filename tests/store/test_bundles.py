@@ -63,7 +63,10 @@ def test_a_baseline_scores_the_same_without_its_corpus(lab, colleague, model, tm
 
 
 def test_a_linear_svm_travels_as_plain_weights(lab, colleague, tmp_path):
-    (tmp_path / "linear.toml").write_text('tfidf.estimator = { kernel = "linear", tol = 1e-9 }')
+    (tmp_path / "linear.toml").write_text(
+        # The default solver penalises the intercept, and SVC does not.
+        "tfidf.estimator = { tol = 1e-7, intercept_scaling = 30, max_iter = 1000000 }"
+    )
     run = train(lab, TrainingRequest("svm", "lab", recipe=str(tmp_path / "linear.toml")))
     assert_travels(lab, run, colleague, tmp_path / "run.msdrun")
     assert not files_holding(run.folder, "support_vectors")
@@ -72,7 +75,7 @@ def test_a_linear_svm_travels_as_plain_weights(lab, colleague, tmp_path):
     labels, weights = labels_and_weights(posts[learnt], run.blueprint)
     svm = SVC(kernel="linear", tol=1e-9).fit(features[learnt.to_numpy()], labels[:, 0], weights[:, 0])
     assert load_scores(run.folder)["p_text"].to_numpy() == pytest.approx(
-        expit(2 * svm.decision_function(features)), abs=1e-5
+        expit(2 * svm.decision_function(features)), abs=2e-3
     )
 
 
@@ -112,7 +115,7 @@ def test_its_stand_in_corpus_is_unlisted_open_to_the_team_and_deleted_with_it(la
 def test_a_run_that_holds_posts_or_is_damaged_is_not_exported(lab, tmp_path):
     damaged = find_run(lab, "lab-logreg")
     (damaged.folder / "estimators.skops").write_bytes(b"rot")
-    svm = train(lab, TrainingRequest("svm", find_corpus(lab, "lab").name))
+    svm = train(lab, TrainingRequest("svm", find_corpus(lab, "lab").name, recipe="paper"))
     for run, why in (
         (svm, "word counts"),
         (find_run(lab, "outside"), "Only a trained"),

@@ -108,7 +108,7 @@ def test_a_deleted_corpus_takes_all_that_was_made_from_it(lab, tmp_path):
 
 
 def test_the_commands_list_what_goes_and_ask(lab, command, msd, monkeypatch):
-    train(lab, TrainingRequest("svm", "lab"))
+    train(lab, TrainingRequest("svm", "lab", "lab-svm", recipe="paper"))
     asking = ("withdraw", "--corpus", "lab", "--post", f"{MARKED_ID}0")
     for arguments in (asking, ("delete", "lab")):
         for answer in ("n\n", ""):

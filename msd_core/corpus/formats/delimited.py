@@ -25,6 +25,7 @@ _BLOCK = 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 csv.field_size_limit(limits.MAX_LINE_CHARACTERS)
+_WRITTEN_ROWS = 20_000
 
 
 def read(stream: BinaryIO, reading: Reading) -> Iterator[pd.DataFrame]:
@@ -125,7 +126,12 @@ def write(parts: Parts, file: BinaryIO, separator: str) -> None:
     # Without a byte-order mark, Excel reads UTF-8 as Windows-1252. Plain ASCII needs none.
     if not all(map(_is_ascii, parts())):
         file.write(codecs.BOM_UTF8)
-    for number, frame in enumerate(parts()):
+    slices = (
+        part.iloc[start : start + _WRITTEN_ROWS]
+        for part in parts()
+        for start in range(0, len(part) or 1, _WRITTEN_ROWS)
+    )
+    for number, frame in enumerate(slices):
         safe = frame.copy(deep=False)
         for name in frame.select_dtypes(exclude=["number", "bool"]):
             safe[name] = formulas.escape(frame[name].astype("str"))

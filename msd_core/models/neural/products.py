@@ -3,11 +3,13 @@
 torch sends fp32 products to MKL, which on AMD processors runs at half the speed of oneDNN, its other library.
 """
 
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+_USUAL_ROWS = 1024
 
 
 class Dense:
@@ -22,9 +24,14 @@ class Dense:
         inputs = inputs.to(self.weight.dtype)
         onednn = inputs.is_cpu and _has_onednn(inputs.dtype)
         if onednn and not (inputs.requires_grad or self.weight.requires_grad):
-            return _onednn(inputs, self.weight, self.bias, self.gelu)
+            return _onednn(inputs, self._blocked, self.bias, self.gelu)
         outputs = (_Linear.apply if onednn else nn.functional.linear)(inputs, self.weight, self.bias)
         return nn.functional.gelu(outputs) if self.gelu else outputs
+
+    @cached_property
+    def _blocked(self) -> Tensor:
+        """The weight in oneDNN's own layout, into which it would otherwise be copied at every call."""
+        return torch.ops.mkldnn._reorder_linear_weight(self.weight, _USUAL_ROWS)
 
 
 class _Linear(torch.autograd.Function):

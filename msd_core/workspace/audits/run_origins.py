@@ -8,6 +8,7 @@ import pandas as pd
 from msd_core.corpus.messages import counted
 from msd_core.corpus.provenance import HUMAN, MACHINE
 from msd_core.figures.model_card import Section
+from msd_core.models.catalogue import blueprint_title
 from msd_core.models.prompted.prompt import Prompt
 from msd_core.schema import FACTORS, LABEL, SPLITS, VALIDATION
 from msd_core.store.records import ImportedFacts, Run
@@ -41,7 +42,7 @@ def warnings(run: Run) -> tuple[str, ...]:
 
 
 def data_section(workspace: Workspace, run: Run) -> Section:
-    corpus, posts = run.corpus, load_posts(run.corpus)
+    corpus, posts = run.corpus, load_posts(run.corpus)[[LABEL, "label_source", "split", "community"]]
     labelled, newest = posts[posts[LABEL].notna()], newest_version(workspace, corpus)
     newer = f" Version {newest} has newer labels, which this card does not use." * (newest > corpus.number)
     facts = {"Corpus": f"{corpus.name}, version {corpus.number}: {counted(len(posts), 'post')}.{newer}"}
@@ -100,6 +101,12 @@ def model_section(run: Run) -> Section:
         if blueprint.backbone:
             facts["Backbone"] = _without_folders(blueprint.backbone)
         facts["Training"] = f"The {_without_folders(blueprint.recipe.name)} recipe, seed {blueprint.seed}."
+        if blueprint.teacher:
+            teacher = blueprint_title(blueprint.teacher.blueprint)
+            facts["Distillation"] = (
+                f"That backbone learnt from a trained {teacher}, which still answers for the posts that it "
+                f"is least sure of: {run.passed_on:.0%} of the validation posts."
+            )
         if factors := [FACTORS[factor] for factor in run.targets[1:]]:
             facts["Factors"] = ", ".join(factors)
     elif run.prompt:

@@ -61,7 +61,7 @@ def settle_distilling(workspace: Workspace, request: DistillingRequest) -> Order
     if reason := why_not_distil(run, request.backbone):
         raise UserError(f"The run '{run.name}' cannot be distilled. {reason}")
     if not 0 <= request.agreement <= 1:
-        raise UserError("The agreement is a share of posts, from 0 to 1, such as 0.97.")
+        raise UserError("The agreement is a share of posts, from 0 to 1, such as 0.95.")
     assert run.blueprint
     posts = load_posts(run.corpus, metadata=True)
     student = draw_blueprint(_STUDENT, request.backbone, request.recipe, request.seed, posts)

@@ -2,21 +2,17 @@
 
 import platform
 import re
-import time
 from dataclasses import dataclass
 from importlib.metadata import version
 from statistics import median
-from typing import Any
 
 from msd_core.errors import UserError
-from msd_core.evaluation.predictions import measure_scores
-from msd_core.models.catalogue import blueprint_title, is_swapped, text_branch
+from msd_core.models.catalogue import blueprint_title, is_swapped
 from msd_core.models.costs import plan
 from msd_core.models.fitting import Fitted, draw_blueprint, fit_model
 from msd_core.models.interface import Blueprint, Classifier
 from msd_core.models.progress import Listener, Progress
 from msd_core.models.recipe import DEFAULT_RECIPE
-from msd_core.schema import TEST
 from msd_core.store.names import LONGEST_NAME
 from msd_core.store.records import Corpus, Facts, Run
 from msd_core.store.runs import all_runs, load_classifier, save_run
@@ -24,6 +20,7 @@ from msd_core.store.workspace import Workspace
 from msd_core.workspace.access.permissions import Action, require
 from msd_core.workspace.contents.corpora import find_corpus, load_posts
 from msd_core.workspace.contents.runs import check_run_name
+from msd_core.workspace.modelling.lineage import teacher_run
 
 _LIBRARIES = ("minority-stress-dashboard", "numpy", "scikit-learn", "torch", "transformers")
 # A shorter run is mostly start-up, and says little about the machine's pace.
@@ -74,44 +71,31 @@ def default_name(corpus: Corpus, blueprint: Blueprint) -> str:
 
 def carry_out(workspace: Workspace, order: Order, listener: Listener | None = None) -> Run:
     require(workspace, Action.MANAGE, order.corpus)
-    fitted, facts = fit_with_facts(
-        order.corpus, order.blueprint, listener, teacher=_teacher(workspace, order)
-    )
+    posts, teacher = load_posts(order.corpus, metadata=True), _teacher(workspace, order)
+    stages = plan(order.blueprint, posts)
+    fitted = fit_model(order.blueprint, posts, Progress(listener, stages), teacher=teacher)
+    facts = facts_of(fitted, order.blueprint, order.corpus.fingerprint, sum(stages.values()))
     return save_run(workspace, order.name, order.corpus, facts, fitted.scores, fitted.classifier)
 
 
 def _teacher(workspace: Workspace, order: Order) -> Classifier | None:
-    if (teacher := order.blueprint.teacher) is None:
+    if order.blueprint.teacher is None:
         return None
-    for run in all_runs(workspace):
-        # A deleted run's id can pass to a later one.
-        same = run.id == teacher.run_id and run.corpus.version_id == order.corpus.version_id
-        if same and run.blueprint and text_branch(run.blueprint) == teacher.blueprint:
-            return load_classifier(run)
-    raise UserError("The run to be distilled was deleted.")
+    if (run := teacher_run(workspace, order.corpus, order.blueprint)) is None:
+        raise UserError("The run to be distilled was deleted.")
+    return load_classifier(run)
 
 
-def fit_with_facts(
-    corpus: Corpus,
-    blueprint: Blueprint,
-    listener: Listener | None,
-    shared: dict[str, Any] | None = None,
-    held_out_only: bool = False,
-    teacher: Classifier | None = None,
-) -> tuple[Fitted, Facts]:
-    posts = load_posts(corpus, metadata=True)
-    stages = plan(blueprint, posts, shared or ())
-    started = time.monotonic()
-    fitted = fit_model(blueprint, posts, Progress(listener, stages), shared, held_out_only, teacher)
-    return fitted, Facts(
+def facts_of(fitted: Fitted, blueprint: Blueprint, fingerprint: str, planned_seconds: float) -> Facts:
+    return Facts(
         blueprint=blueprint,
         rule=fitted.rule,
-        test=measure_scores(posts[posts["split"] == TEST].join(fitted.scores), fitted.rule),
+        test=fitted.test,
         collapsed=fitted.collapsed,
-        seconds=time.monotonic() - started,
-        planned_seconds=sum(stages.values()),
+        seconds=fitted.seconds,
+        planned_seconds=planned_seconds,
         passed_on=getattr(fitted.classifier, "passed_on", None),
-        corpus_fingerprint=corpus.fingerprint,
+        corpus_fingerprint=fingerprint,
         libraries=library_versions(),
     )
 

@@ -1,6 +1,5 @@
 """Train a study's cells, here or on a worker that has no workspace."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,16 +8,15 @@ from typing import Any
 import pandas as pd
 
 from msd_core.errors import reason_for
-from msd_core.evaluation.predictions import measure_scores
 from msd_core.graph.links import LINK_COLUMNS
 from msd_core.jobs.parcels import Failure, Parcel, pack, scratch_folder, unpack
 from msd_core.models.fitting import Fitted, fit_model
 from msd_core.models.interface import Blueprint
 from msd_core.models.progress import Listener, Progress
-from msd_core.schema import METADATA_PREFIX, SPLITS, TEST
+from msd_core.schema import METADATA_PREFIX, SPLITS
 from msd_core.store.files.disk import files_in
 from msd_core.store.records import Facts
-from msd_core.workspace.modelling.training import library_versions
+from msd_core.workspace.modelling.training import facts_of
 from msd_core.workspace.studies.scheduling import Pending
 
 
@@ -42,19 +40,10 @@ def train_cell(
     listener: Listener | None = None,
     backbone: Parcel | None = None,
 ) -> tuple[Fitted, Facts]:
-    blueprint, started = pending.cell.blueprint, time.monotonic()
+    blueprint = pending.cell.blueprint
     here = _moved(blueprint, backbone.folder) if backbone else blueprint
     fitted = fit_model(here, posts, Progress(listener, pending.stages), shared, not pending.as_run)
-    return fitted, Facts(
-        blueprint=blueprint,
-        rule=fitted.rule,
-        test=measure_scores(posts[posts["split"] == TEST].join(fitted.scores), fitted.rule),
-        collapsed=fitted.collapsed,
-        seconds=time.monotonic() - started,
-        planned_seconds=pending.seconds,
-        corpus_fingerprint=fingerprint,
-        libraries=library_versions(),
-    )
+    return fitted, facts_of(fitted, blueprint, fingerprint, pending.seconds)
 
 
 def train_there(

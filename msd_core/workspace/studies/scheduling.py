@@ -31,9 +31,14 @@ def schedule(cells: Iterable[tuple[Cell, bool]], posts: pd.DataFrame) -> list[li
     """From (cell, as_run) to groups, each to be trained in turn by one process."""
     groups: dict[str, list[Pending]] = {}
     read: dict[str, pd.Series] = {}
+    plans: dict[str, dict[Stage, float]] = {}
+    lengths = posts["text"].str.len().groupby(posts["split"]).sum()
     for cell, as_run in cells:
+        # The seed makes no difference to the time.
+        if cell.variant.name not in plans:
+            plans[cell.variant.name] = plan(cell.blueprint, posts)
         key = _encoder(cell.blueprint) or cell.key
-        stages, read[key] = _stages(cell.blueprint, posts, as_run, read.get(key))
+        stages, read[key] = _stages(cell.blueprint, plans[cell.variant.name], lengths, as_run, read.get(key))
         groups.setdefault(key, []).append(Pending(cell, as_run, stages))
     return list(groups.values())
 
@@ -46,15 +51,15 @@ def _encoder(blueprint: Blueprint) -> str | None:
 
 
 def _stages(
-    blueprint: Blueprint, posts: pd.DataFrame, as_run: bool, read: pd.Series | None
+    blueprint: Blueprint, planned: dict[Stage, float], lengths: pd.Series, as_run: bool, read: pd.Series | None
 ) -> tuple[dict[Stage, float], pd.Series]:
-    """An encoder reads a post once, so the first cell that needs it pays. Also gives what is read by then."""
-    stages, lengths = plan(blueprint, posts), posts["text"].str.len()
+    """An encoder reads a post once, so the first cell that needs it pays. Also gives the splits read."""
+    stages, splits = dict(planned), lengths.index.to_series()
     reading = stages.get(Stage.READING, 0)
     rate = (reading + stages[Stage.SCORING]) / lengths.sum()
     fits_on_states = bool(reading or (blueprint.backbone and len(blueprint.targets) > 1))
-    early = posts["split"].isin([TRAIN, VALIDATION]) & fits_on_states
-    late = (posts["split"].isin([VALIDATION, TEST]) | as_run) & ~early
+    early = splits.isin([TRAIN, VALIDATION]) & fits_on_states
+    late = (splits.isin([VALIDATION, TEST]) | as_run) & ~early
     if read is not None:
         stages, early, late = {Stage.FITTING: stages[Stage.FITTING]}, early & ~read, late & ~read
     stages[Stage.READING] = rate * lengths[early].sum()
