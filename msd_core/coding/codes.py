@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from msd_core.coding.codebook import STRESS, Codebook
-from msd_core.graph.words import words
+from msd_core.graph.words import phrases, words
 
 # A search engine finds a post from a run of about this many words.
 QUOTED_WORDS = 5
@@ -99,8 +99,4 @@ def quotes(paraphrase: str, text: str) -> bool:
     """Whether it repeats enough of the post, word for word, for a search to find the writer."""
     said, original = words(paraphrase), words(text)
     length = min(QUOTED_WORDS, len(said), len(original))
-    return length > 0 and not _runs(said, length).isdisjoint(_runs(original, length))
-
-
-def _runs(sequence: list[str], length: int) -> set[tuple[str, ...]]:
-    return {tuple(sequence[start : start + length]) for start in range(len(sequence) - length + 1)}
+    return length > 0 and not phrases(said, length).isdisjoint(phrases(original, length))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from msd_core.corpus import headers
-from msd_core.corpus.formats.cells import NO_VALUE
+from msd_core.corpus.blanks import NO_VALUE
 from msd_core.corpus.messages import listed
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.reading import Table

@@ -7,7 +7,7 @@ from datetime import date
 import pandas as pd
 
 from msd_core.corpus import dates, headers
-from msd_core.corpus.formats.cells import NO_VALUE
+from msd_core.corpus.blanks import NO_VALUE
 from msd_core.corpus.options import ImportOptions
 from msd_core.errors import UserError
 

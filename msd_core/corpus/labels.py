@@ -7,7 +7,8 @@ import pandas as pd
 
 from msd_core import schema
 from msd_core.corpus import headers
-from msd_core.corpus.formats.cells import LIST_SEPARATOR, SPREADSHEET_ERRORS
+from msd_core.corpus.blanks import SPREADSHEET_ERRORS
+from msd_core.corpus.formats.cells import LIST_SEPARATOR
 from msd_core.corpus.formats.platforms import DISPUTED
 from msd_core.corpus.messages import Notify, counted, first_place, listed_values
 from msd_core.errors import UserError

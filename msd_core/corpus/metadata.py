@@ -6,7 +6,7 @@ import pandas as pd
 
 from msd_core import schema
 from msd_core.corpus import headers
-from msd_core.corpus.formats.cells import NO_VALUE
+from msd_core.corpus.blanks import NO_VALUE
 from msd_core.corpus.messages import Notify, listed
 from msd_core.corpus.posts import known
 from msd_core.corpus.redaction import pseudonym, pseudonymise

@@ -11,8 +11,8 @@ import pandas as pd
 
 from msd_core import schema
 from msd_core.corpus import headers, limits
+from msd_core.corpus.blanks import NO_VALUE, SPREADSHEET_ERRORS
 from msd_core.corpus.columns import recognise
-from msd_core.corpus.formats.cells import NO_VALUE, SPREADSHEET_ERRORS
 from msd_core.corpus.options import ImportOptions
 from msd_core.corpus.reading import Table
 from msd_core.corpus.redaction import pseudonymise

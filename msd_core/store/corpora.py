@@ -21,8 +21,8 @@ from msd_core.store.records import Corpus
 from msd_core.store.tables.catalogue import corpora, versions
 from msd_core.store.workspace import Workspace
 
-_POSTS = "posts.parquet"
-_HASHED_POSTS = 5000
+POSTS = "posts.parquet"
+_HASHEDPOSTS = 5000
 
 
 class NameTakenError(UserError):
@@ -88,7 +88,7 @@ def post_counts(posts: pd.DataFrame) -> dict[str, Any]:
 
 def write_version(folder: Path, number: int, posts: pd.DataFrame, report: ImportReport) -> dict[str, Any]:
     """Fills `folder`, and gives the row that is to name it."""
-    posts.to_parquet(folder / _POSTS)
+    posts.to_parquet(folder / POSTS)
     return {
         "number": number,
         "folder": folder.name,
@@ -136,7 +136,7 @@ def save_restricted(workspace: Workspace, corpus: Corpus, restricted: bool) -> N
 def load_posts(corpus: Corpus, metadata: bool = False) -> pd.DataFrame:
     """The frame that `msd_core.schema` describes. Metadata, often hundreds of columns, is optional."""
     try:
-        return _read(corpus.folder / _POSTS, metadata).copy(deep=False)
+        return _read(corpus.folder / POSTS, metadata).copy(deep=False)
     except (OSError, ValueError):
         raise UserError(
             f"The posts of '{corpus.name}' cannot be read. If it was changed or deleted just now, try again. "
@@ -159,7 +159,7 @@ def _fingerprint(posts: pd.DataFrame) -> str:
     table = posts.filter(["text", LABEL, "split", "group", *FACTORS])
     digest = hashlib.sha256(f"{','.join(table.columns)}\n".encode())
     # The bytes are those of `to_csv`, as in every stored fingerprint, which would take ten times as long.
-    for batch in pa.Table.from_pandas(table, preserve_index=False).to_batches(_HASHED_POSTS):
+    for batch in pa.Table.from_pandas(table, preserve_index=False).to_batches(_HASHEDPOSTS):
         lines = pc.binary_join_element_wise(*map(_csv_cells, batch.columns), ",")
         digest.update("".join(f"{line}\n" for line in lines.to_pylist()).encode())
     return digest.hexdigest()[:16]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import cast
 
 import pandas as pd
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from msd_core.errors import UserError
@@ -36,14 +36,17 @@ def save_run(
         scores.to_parquet(folder / SCORES)
         if classifier:
             classifier.save(folder)
-        row = {"version_id": corpus.version_id, "folder": folder.name, "facts": facts.model_dump(mode="json")}
         with commit(workspace, folder) as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
-            name = free_name(name, connection.scalars(select(runs.c.name)))
-            run_id = connection.execute(
-                insert(runs).values(name=name, created=datetime.now(UTC), **row)
-            ).lastrowid
+            run_id = add_run(connection, name, corpus.version_id, folder, facts)
     return next(run for run in all_runs(workspace) if run.id == run_id)
+
+
+def add_run(connection: Connection, name: str, version_id: int, folder: Path, facts: RunFacts) -> int:
+    """Under `name`, or a numbered one. The transaction must hold the write lock."""
+    row = {"version_id": version_id, "folder": folder.name, "facts": facts.model_dump(mode="json")}
+    name = free_name(name, connection.scalars(select(runs.c.name)))
+    return connection.execute(insert(runs).values(name=name, created=datetime.now(UTC), **row)).lastrowid
 
 
 def all_runs(workspace: Workspace) -> list[Run]:

@@ -4,7 +4,6 @@ A run's calibration and test figures are worked out from its corpus when they ar
 """
 
 import secrets
-from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,7 @@ from msd_core.store.corpora import post_counts, write_version
 from msd_core.store.files.folders import commit, new_folder
 from msd_core.store.names import free_name
 from msd_core.store.records import STAND_IN_VERSION, Corpus, Facts, Run
-from msd_core.store.runs import all_runs
+from msd_core.store.runs import add_run, all_runs
 from msd_core.store.tables.catalogue import corpora, runs, versions
 from msd_core.store.workspace import Workspace
 
@@ -58,10 +57,7 @@ def save_with_stand_in(
             corpus = {"name": title, "fictional": fictional, "restricted": True}
             corpus_id = connection.execute(insert(corpora).values(corpus)).lastrowid
             version_id = connection.execute(insert(versions).values(corpus_id=corpus_id, **version)).lastrowid
-            row = {"name": name, "folder": run_folder.name, "facts": facts.model_dump(mode="json")}
-            run_id = connection.execute(
-                insert(runs).values(version_id=version_id, created=datetime.now(UTC), **row)
-            ).lastrowid
+            run_id = add_run(connection, name, version_id, run_folder, facts)
     return next(run for run in all_runs(workspace) if run.id == run_id)
 
 

@@ -16,6 +16,7 @@ from msd_core.errors import DiskFullError, UserError, is_disk_full
 from msd_core.store.files.caches import notice_erasure
 from msd_core.store.files.database import DamagedCatalogueError, connect
 from msd_core.store.files.disk import set_reserve_aside, whole_file
+from msd_core.store.files.folders import remove_traces
 from msd_core.store.files.keeping import drop_backup, keep_backup
 from msd_core.store.files.layout import (
     CATALOGUE,
@@ -134,8 +135,5 @@ def _upgrade(home: Path, engine: Engine) -> None:
 
 def _finish_erasure(workspace: Workspace) -> None:
     """One that a crash or a full disk cut short. If it is still under way, its own process finishes it."""
-    # That module needs `Workspace`.
-    from msd_core.store.files.folders import remove_traces
-
     with suppress(Timeout, UserError, OSError), upkeep_lock(workspace.home).acquire(blocking=False):
         remove_traces(workspace)

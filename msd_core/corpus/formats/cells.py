@@ -19,12 +19,6 @@ from msd_core.corpus.options import ImportOptions
 BATCH_ROWS = 5_000
 # doccano's CSV joins a post's labels so, and lists in other formats follow it.
 LIST_SEPARATOR = "#"
-SPREADSHEET_ERRORS = (
-    *("#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!"),
-    *("#NULL!", "#N/A", "#SPILL!", "#ERROR!"),
-)
-# What R, pandas, SPSS and Excel write for an empty cell. In a post, the words among these are text.
-NO_VALUE = ("", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NaT", "NULL", "null", ".", *SPREADSHEET_ERRORS)
 # A chat puts a file between two such lines, and they get copied along with it.
 CODE_FENCE = r"```[a-z]*"
 

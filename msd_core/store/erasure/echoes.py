@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from msd_core.graph.words import words
+from msd_core.graph.words import phrases, words
 
 _PHRASE_WORDS = 5
 
@@ -19,5 +19,4 @@ def echoing(said: pd.Series, texts: pd.Series, withdrawn: frozenset[int]) -> pd.
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:
-    found = words(text)
-    return {tuple(found[i : i + _PHRASE_WORDS]) for i in range(len(found) - _PHRASE_WORDS + 1)}
+    return phrases(words(text), _PHRASE_WORDS)

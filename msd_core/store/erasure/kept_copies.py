@@ -9,7 +9,7 @@ from sqlalchemy.exc import DatabaseError
 
 from msd_core.errors import DiskFullError, UserError
 from msd_core.schema import SPLITS, TRAIN
-from msd_core.store.corpora import all_versions, load_posts
+from msd_core.store.corpora import POSTS, all_versions, load_posts
 from msd_core.store.erasure.erasing import Erasure, erase, find_marked
 from msd_core.store.erasure.withdrawn import Marks, marked
 from msd_core.store.files.database import connect, snapshot
@@ -101,10 +101,10 @@ def _erasure_in(backup: Path, leaving: Leaving) -> Erasure:
 def _may_hold(folder: Path, leaving: Leaving) -> bool:
     if any(folder.name == version.folder.name for version in leaving.versions):
         return True
-    if not (folder / "posts.parquet").exists():
+    if not (folder / POSTS).exists():
         return False
     try:
-        posts = pd.read_parquet(folder / "posts.parquet", columns=["text", "text_key", "post_id", "author"])
+        posts = pd.read_parquet(folder / POSTS, columns=["text", "text_key", "post_id", "author"])
     except (OSError, ValueError):
         return True
     return not marked(posts, leaving.marks).empty

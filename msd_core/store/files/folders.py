@@ -10,10 +10,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Protocol
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
-from sqlalchemy import Connection, select, union_all
+from sqlalchemy import Connection, Engine, select, union_all
 from sqlalchemy.exc import IntegrityError
 
 from msd_core.errors import UserError
@@ -21,8 +22,7 @@ from msd_core.store.files.caches import announce_erasure
 from msd_core.store.files.disk import explaining, files_in, sync_tree
 from msd_core.store.files.keeping import drop_draft
 from msd_core.store.files.layout import ERASING, FILES, stored_folders, upkeep_lock
-from msd_core.store.tables import metadata
-from msd_core.store.workspace import Workspace
+from msd_core.store.tables import tables_with
 
 CHECKSUMS = "checksums.json"
 
@@ -30,12 +30,21 @@ CHECKSUMS = "checksums.json"
 _GLANCE_SECONDS = 0.2
 
 
-def folder_path(workspace: Workspace, name: str) -> Path:
+class Store(Protocol):
+    """As much of a `Workspace` as its folders need."""
+
+    @property
+    def home(self) -> Path: ...
+    @property
+    def engine(self) -> Engine: ...
+
+
+def folder_path(workspace: Store, name: str) -> Path:
     return workspace.home / FILES / name
 
 
 @contextmanager
-def new_folder(workspace: Workspace) -> Iterator[Path]:
+def new_folder(workspace: Store) -> Iterator[Path]:
     """A folder to fill and then `commit` inside the block. Otherwise it is removed."""
     folder = folder_path(workspace, uuid4().hex)
     try:
@@ -55,7 +64,7 @@ def new_folder(workspace: Workspace) -> Iterator[Path]:
 
 
 @contextmanager
-def commit(workspace: Workspace, *folders: Path) -> Iterator[Connection]:
+def commit(workspace: Store, *folders: Path) -> Iterator[Connection]:
     """The transaction in which to name `folders`, opened once their files are on the disk."""
     for folder in folders:
         # A copied folder brings its original's, perhaps as a second name for the same file.
@@ -77,7 +86,7 @@ def is_intact(folder: Path) -> bool:
         return False
 
 
-def sweep(workspace: Workspace) -> None:
+def sweep(workspace: Store) -> None:
     """Remove every folder that no row names and no process is writing."""
     named = named_folders(workspace)
     for folder in stored_folders(workspace.home):
@@ -95,7 +104,7 @@ def sweep(workspace: Workspace) -> None:
             _drop_lock(folder)
 
 
-def remove_traces(workspace: Workspace) -> None:
+def remove_traces(workspace: Store) -> None:
     """The end of an erasure: the old folders, what is left of rows in the catalogue's pages, and caches."""
     drop_draft(workspace.home)
     sweep(workspace)
@@ -105,8 +114,8 @@ def remove_traces(workspace: Workspace) -> None:
     (workspace.home / ERASING).unlink(missing_ok=True)
 
 
-def named_folders(workspace: Workspace) -> set[str]:
-    columns = [table.c.folder for table in metadata.tables.values() if "folder" in table.c]
+def named_folders(workspace: Store) -> set[str]:
+    columns = [table.c.folder for table in tables_with("folder")]
     with workspace.engine.connect() as connection:
         return set(connection.scalars(union_all(*map(select, columns))))
 
