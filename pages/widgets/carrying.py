@@ -12,7 +12,6 @@ import streamlit as st
 from pages.widgets.scripts import run_script
 
 _CHOSEN = ("corpus", "run")
-_PAGE_OF_POSTS = "explain"
 # Streamlit makes a step of history for each change of the query, and Back would have to undo them one by one.
 _ONE_STEP_A_PAGE = """
 history.pushState = (state, title, address) => {
@@ -33,13 +32,11 @@ def carrying(script: str) -> Iterator[None]:
     if last != script:
         st.session_state["last_page"] = last
         _take_link()
-    # Elsewhere than on Explain, a URL with no post is only an older one that the browser has sent back.
-    if last != script or script != _PAGE_OF_POSTS:
-        _restore_post()
+    _restore_post()
     # Before the page as well, which may stop early.
-    _note_post(script)
+    _note_post()
     yield
-    _note_post(script)
+    _note_post()
     # Only now, since a page may take a `run` that it finds in the URL as a request.
     chosen = {kind: st.session_state.get(f"chosen_{kind}") for kind in _CHOSEN if kind not in st.query_params}
     if any(chosen.values()):
@@ -66,6 +63,12 @@ def chosen_post(corpus_id: int) -> int | None:
     return linked_id("post") if linked_id("corpus") == corpus_id else None
 
 
+def forget(kind: str) -> None:
+    """Taking it out of the URL is not enough: after Back, the browser may send an older URL."""
+    st.session_state.pop(f"chosen_{kind}", None)
+    st.query_params.pop(kind, None)
+
+
 def _take_link() -> None:
     for kind in _CHOSEN:
         if (linked := linked_id(kind)) is not None:
@@ -79,9 +82,7 @@ def _restore_post() -> None:
         st.query_params.update(corpus=str(corpus), post=str(row))
 
 
-def _note_post(script: str) -> None:
+def _note_post() -> None:
     corpus, row = linked_id("corpus"), linked_id("post")
     if corpus is not None and row is not None:
         st.session_state["chosen_post"] = corpus, row
-    elif script == _PAGE_OF_POSTS:
-        st.session_state.pop("chosen_post", None)

@@ -9,6 +9,7 @@ from msd_core.store.records import Corpus, Run
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.contents.corpora import list_corpora
 from msd_core.workspace.contents.runs import list_runs
+from pages.widgets.carrying import forget
 from pages.widgets.visitor import current_workspace
 
 Record = TypeVar("Record", Corpus, Run)
@@ -20,7 +21,7 @@ def choose_corpus(workspace: Workspace) -> Corpus:
     corpus = _choose("Corpus", "corpus", list_corpora(workspace), select_corpus)
     if linked not in (None, str(corpus.id)):
         # A row names another post in another corpus.
-        st.query_params.pop("post", None)
+        forget("post")
     return corpus
 
 
@@ -59,9 +60,8 @@ def select_corpus(corpus: Corpus) -> None:
     """Make `corpus` the choice on every page."""
     _remember("corpus", corpus.id)
     # They were chosen for another corpus.
-    for kind in ("run", "post"):
-        st.session_state.pop(f"chosen_{kind}", None)
-        st.query_params.pop(kind, None)
+    forget("run")
+    forget("post")
 
 
 def select_run(run: Run) -> None:
@@ -89,11 +89,17 @@ def _choose(label: str, kind: str, records: Sequence[Record], take: Callable[[Re
         st.query_params[kind] = shown
     # Even if unchanged: another page's box is a new one in the browser, and would show its first option.
     st.session_state[key] = shown
+
+    def change() -> None:
+        # After Back, Streamlit can report the last page's box as changed when nobody has touched it.
+        if (picked := st.session_state.get(key)) in by_id and picked != st.session_state[f"shown_{kind}"]:
+            take(by_id[picked])
+
     st.selectbox(
         label,
         list(by_id),
         format_func=lambda record_id: by_id[record_id].name,
         key=key,
-        on_change=lambda: take(by_id[st.session_state[key]]),
+        on_change=change,
     )
     return by_id[shown]

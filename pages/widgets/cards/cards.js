@@ -182,7 +182,9 @@ export default ({ data, parentElement, setStateValue }) => {
     const poll = wait => {
         timer = shared.timer = setTimeout(() => {
             if (!list.isConnected) return;
-            if (data.waiting || shared.requests.length) shared.send();
+            // A poll that crossed the change of page would call the server back to this one.
+            const leaving = shared.requests.some(({ kind, number }) => kind === "explain" && Date.now() - number < PATIENCE_MS);
+            if (!leaving && (data.waiting || shared.requests.length)) shared.send();
             poll(RESEND_MS);
         }, wait);
     };

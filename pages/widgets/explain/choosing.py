@@ -17,7 +17,7 @@ from msd_core.workspace.explaining.subjects import (
     typed_subject,
 )
 from pages.widgets.blurring import is_blurred
-from pages.widgets.carrying import linked_id
+from pages.widgets.carrying import forget, linked_id
 
 _STORED, _TYPED = "A stored post", "Your own text"
 _LISTED_POSTS = 200
@@ -89,7 +89,7 @@ def choose_subject(workspace: Workspace, corpus: Corpus, place: DeltaGenerator) 
 def explain_typed(text: str) -> None:
     """A callback that makes `text` the post on the page."""
     st.session_state.update(explain_typing=True, explain_text=text)
-    st.query_params.pop("post", None)
+    forget("post")
 
 
 def own_findings(key: str, text: str) -> Findings:
@@ -121,7 +121,7 @@ def words_allowed(key: str) -> bool:
 def _switch() -> None:
     typing = st.session_state["explain_typing"] = st.session_state["explain_source"] == _TYPED
     if typing:
-        st.query_params.pop("post", None)
+        forget("post")
 
 
 def _typed(workspace: Workspace) -> Subject | None:
@@ -156,7 +156,7 @@ def _linked_choice(name: str, titles: Mapping[str, str], label: str, placeholder
 
     def take() -> None:
         if st.session_state[key] is None:
-            st.query_params.pop(name, None)
+            forget(name)
         else:
             st.query_params[name] = st.session_state[key]
 
