@@ -19,13 +19,25 @@ def cannot_judge(run: Run, posts: pd.DataFrame) -> pd.Series:
 
     Nothing here says which languages a prompted or imported model reads, so for those only length counts.
     """
-    return unlike(posts["text"], familiar_to(run.corpus) if run.blueprint else None)
+    return _unlike(_learnt_from(run), posts)
+
+
+def cannot_judge_corpus(run: Run, corpus: Corpus) -> pd.Series:
+    """`cannot_judge` for a whole corpus. The series is shared: do not change it in place."""
+    return _unlike_corpus(_learnt_from(run), corpus)
 
 
 @lru_cache(maxsize=12)
-def cannot_judge_corpus(run: Run, corpus: Corpus) -> pd.Series:
-    """`cannot_judge` for a whole corpus. The series is shared: do not change it in place."""
-    return cannot_judge(run, load_posts(corpus))
+def _unlike_corpus(learnt_from: Corpus | None, corpus: Corpus) -> pd.Series:
+    return _unlike(learnt_from, load_posts(corpus))
+
+
+def _unlike(learnt_from: Corpus | None, posts: pd.DataFrame) -> pd.Series:
+    return unlike(posts["text"], learnt_from and familiar_to(learnt_from))
+
+
+def _learnt_from(run: Run) -> Corpus | None:
+    return run.corpus if run.blueprint else None
 
 
 def withhold(predictions: pd.DataFrame, run: Run, reasons: pd.Series) -> pd.DataFrame:
