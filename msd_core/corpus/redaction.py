@@ -17,6 +17,11 @@ class _Rule:
     hint: re.Pattern[str]
     pattern: re.Pattern[str]
 
+    @property
+    def screen(self) -> str:
+        """The hint for Arrow, whose own digits are ASCII alone."""
+        return "(?i:" + self.hint.pattern.replace(r"\d", r"\p{Nd}") + ")"
+
     def apply(self, text: str, counts: Counter[str]) -> str:
         text, replaced = self.pattern.subn(self.placeholder, text)
         counts[self.kind] += replaced
@@ -69,16 +74,16 @@ _PHONE = rf"""
         (?!\w|[.,/-]\d) )
 """
 _FLAGS = re.VERBOSE | re.IGNORECASE
-_LINK_HINT = r"://|www\.|/comments/|/s/|\.(?:[a-z]{2,6}/|co|org|net|edu|gov|(?:ac|nhs)\.|social|io)"
-_HANDLE_HINT = r"@|(?:^|[^a-z0-9_])u\\?/|/user|#[^\x00-/:-~]"
-_HINT_FLAGS = re.ASCII | re.IGNORECASE
+# `re` takes Turkish İ and ı for cases of i, and RE2 does not.
+_LINK_HINT = r"://|www\.|/comments/|/s/|\.(?:[a-zİı]{2,6}/|co|org|net|edu|gov|(?:ac|nhs)\.|soc[iİı]al|[iİı]o)"
+_HANDLE_HINT = r"@|(?:^|[^a-z0-9_])u\\?/|/user|#\d"
 
 # Links come first, since one can hold an email or a handle.
 RULES = (
-    _Rule("links", "[link]", re.compile(_LINK_HINT, _HINT_FLAGS), re.compile(_LINK, _FLAGS)),
+    _Rule("links", "[link]", re.compile(_LINK_HINT, re.IGNORECASE), re.compile(_LINK, _FLAGS)),
     _Rule("emails", "[email]", re.compile("@"), re.compile(_EMAIL, re.VERBOSE)),
-    _Rule("handles", "[user]", re.compile(_HANDLE_HINT, _HINT_FLAGS), re.compile(_HANDLE, _FLAGS)),
-    _Rule("phones", "[phone]", re.compile(r"[0-9](?:[ .()–-]{0,3}[0-9]){6}"), re.compile(_PHONE, _FLAGS)),
+    _Rule("handles", "[user]", re.compile(_HANDLE_HINT, re.IGNORECASE), re.compile(_HANDLE, _FLAGS)),
+    _Rule("phones", "[phone]", re.compile(r"\d(?:[ .()–-]{0,3}\d){6}"), re.compile(_PHONE, _FLAGS)),
 )
 AUTHORS = "authors"
 KINDS = (*(rule.kind for rule in RULES), AUTHORS)

@@ -58,7 +58,7 @@ def prepare_texts(texts: pd.Series, redact: bool, redactions: Counter[str]) -> p
     rules = RULES if redact else ()
     steps: list[tuple[str, Callable[[str], str]]] = [
         (_UNCLEAN, _clean),
-        *((f"(?i:{rule.hint.pattern})", partial(rule.apply, counts=redactions)) for rule in rules),
+        *((rule.screen, partial(rule.apply, counts=redactions)) for rule in rules),
     ]
     column = pa.chunked_array([pa.array(texts, pa.large_string())]).combine_chunks()
     due = pc.match_substring_regex(column, "|".join(screen for screen, _ in steps))

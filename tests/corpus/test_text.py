@@ -131,6 +131,24 @@ def test_no_shortcut_changes_what_is_prepared(texts, redact):
     assert text_keys(texts).tobytes() == b"".join(digests)
 
 
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("on ５５５-１２３-４５６７", "on [phone]"),
+        ("on ٥٥٥ ١٢٣ ٤٥٦٧", "on [phone]"),
+        ("add sam#１２３４", "add [user]"),
+        ("SAM.GİTHUB.İO", "[link]"),
+        ("sam.bsky.socıal", "[link]"),
+        ("sam.ıo/me", "[link]"),
+        ("sam.u\u212a/me", "[link]"),
+        ("/uſer/sam", "[user]"),
+    ],
+)
+def test_hints_know_every_digit_and_case_that_the_rules_know(written, stored):
+    assert prepare_text(written) == stored
+    assert prepare_texts(pd.Series([written], dtype="str"), True, Counter()).tolist() == [stored]
+
+
 def test_no_character_slips_past_the_search_for_unclean_texts():
     codes = [*range(0x2800), *range(0xFE00, 0x10000), *range(0x1F000, 0x1FB00)]
     texts = [f"{chr(code)}e{chr(code)}" for code in codes]
