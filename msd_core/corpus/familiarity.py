@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from msd_core.corpus.everyday import ENGLISH, OTHER_LANGUAGES
-from msd_core.corpus.word_counts import count_words
+from msd_core.corpus.word_counts import word_matrix
 
 NO_WORDS, TOO_SHORT, UNFAMILIAR = "no_words", "too_short", "unfamiliar"
 
@@ -42,7 +42,7 @@ class Familiar:
 
 
 def learn_familiar(training: pd.Series) -> Familiar:
-    counts, distinct = count_words(training.iloc[:: len(training) // _SAMPLE + 1], _words)
+    counts, distinct = word_matrix(training.iloc[:: len(training) // _SAMPLE + 1], _words)
     words = Counter(dict(zip(distinct, counts.sum(axis=0).tolist(), strict=True)))
     total = max(words.total(), 1)
     letters = Counter("".join(words))
@@ -66,7 +66,7 @@ def learn_familiar(training: pd.Series) -> Familiar:
 
 def unlike(texts: pd.Series, familiar: Familiar | None) -> pd.Series:
     """The reason for each text that cannot be judged, and NA for the rest. With None, only length counts."""
-    counts, words = count_words(texts, _words)
+    counts, words = word_matrix(texts, _words)
     lengths = counts.sum(axis=1)
     reasons = pd.Series(index=texts.index, dtype="str")
     if familiar is None:

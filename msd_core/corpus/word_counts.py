@@ -1,40 +1,58 @@
-"""Counts the words of many texts at once, leaving to Python only what is not a plain word."""
+"""Finds the words of many texts at once, leaving to Python only what is not a plain word."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 _PUNCTUATION = ".,!?;:\"'()*"
 
+# It must find no word across white space, and must read "(Out!)" as "out".
+WordFinder = Callable[[str], list[str]]
 
-def count_words(texts: pd.Series, words_of: Callable[[str], list[str]]) -> tuple[csr_array, list[str]]:
-    """Texts × distinct words, and those words.
 
-    `words_of` must find no word across white space, and must read "(Out!)" as "out".
-    """
-    column = pa.chunked_array([pa.array(texts.fillna("").astype("str"), pa.large_string())]).combine_chunks()
-    split = pc.ascii_split_whitespace(column)
-    coded = split.flatten().dictionary_encode()
-    pieces = _incidence(coded, split.offsets.to_numpy())
+@dataclass(frozen=True)
+class Runs:
+    """Lists of numbers, end to end."""
 
-    bare = pc.ascii_lower(pc.ascii_trim(coded.dictionary, _PUNCTUATION))
+    numbers: NDArray[np.int32]
+    offsets: NDArray[np.int32]  # Where each list starts, and where the last one ends.
+
+    def incidence(self, width: int) -> csr_array:
+        entries = (np.ones(len(self.numbers), np.int32), self.numbers, self.offsets)
+        return csr_array(entries, shape=(len(self.offsets) - 1, width))
+
+
+def read_words(texts: pd.Series | Sequence[str], words_of: WordFinder) -> tuple[Runs, Runs, list[str]]:
+    """Each text's pieces between white space, each distinct piece's words, and those words as first met."""
+    column = pa.array(texts, pa.large_string())
+    split = pc.ascii_split_whitespace(column if isinstance(column, pa.Array) else column.combine_chunks())
+    pieces = split.flatten().dictionary_encode()
+
+    bare = pc.ascii_lower(pc.ascii_trim(pieces.dictionary, _PUNCTUATION))
     plain = pc.ascii_is_alpha(bare).to_numpy(zero_copy_only=False)
-    others = list(map(words_of, coded.dictionary.filter(~plain).to_pylist()))
-    found = pa.concat_arrays([bare.filter(plain), pa.array(chain.from_iterable(others), pa.large_string())])
-    words = found.dictionary_encode()
-    offsets = np.cumsum(np.concatenate([[0], np.ones(plain.sum()), list(map(len, others))]), dtype=np.int32)
-    # Its rows are the plain pieces and then the others, and go back into the order of the pieces.
-    spelled = _incidence(words, offsets)[np.argsort(np.argsort(~plain, kind="stable"))]
-    return pieces @ spelled, words.dictionary.to_pylist()
-
-
-def _incidence(coded: pa.DictionaryArray, offsets: np.ndarray) -> csr_array:
-    return csr_array(
-        (np.ones(len(coded), dtype=np.int32), coded.indices.to_numpy(), offsets),
-        shape=(len(offsets) - 1, len(coded.dictionary)),
+    others = list(map(words_of, pieces.dictionary.filter(~plain).to_pylist()))
+    sizes = np.ones(len(plain), np.int32)
+    sizes[~plain] = list(map(len, others))
+    words = pc.replace_with_mask(
+        bare.take(np.repeat(np.arange(len(plain)), sizes)),
+        np.repeat(~plain, sizes),
+        pa.array(chain.from_iterable(others), pa.large_string()),
+    ).dictionary_encode()
+    return (
+        Runs(pieces.indices.to_numpy(), split.offsets.to_numpy()),
+        Runs(words.indices.to_numpy(), np.cumsum(np.pad(sizes, (1, 0)), dtype=np.int32)),
+        words.dictionary.to_pylist(),
     )
+
+
+def word_matrix(texts: pd.Series, words_of: WordFinder) -> tuple[csr_array, list[str]]:
+    """Texts × distinct words, as counts, and those words."""
+    pieces, spelled, words = read_words(texts.fillna("").astype("str"), words_of)
+    return pieces.incidence(len(spelled.offsets) - 1) @ spelled.incidence(len(words)), words

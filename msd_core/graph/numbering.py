@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
+from msd_core.corpus.word_counts import Runs, read_words
 from msd_core.graph.windows import Ints
 from msd_core.graph.words import words
 
@@ -29,9 +29,8 @@ class Numbered:
 
     def counts(self) -> sparse.csr_array:
         """Posts × terms."""
-        entries = (np.ones(len(self.tokens), np.int32), self.tokens, self.offsets)
         # By column the copies of a term in a post lie side by side, so that summing them needs no sort.
-        by_term = sparse.csr_array(entries, (len(self.offsets) - 1, len(self.terms))).tocsc()
+        by_term = Runs(self.tokens, self.offsets).incidence(len(self.terms)).tocsc()
         by_term.sum_duplicates()
         return by_term.tocsr()
 
@@ -43,18 +42,12 @@ def number_terms(posts: Sequence[Sequence[str]]) -> Numbered:
 
 def number_words(texts: Sequence[str]) -> Numbered:
     """What `words` finds. No word crosses white space, so each distinct piece is read only once."""
-    distinct, pieces, offsets = _number_pieces(texts)
+    pieces, spelled, terms = read_words(texts, words)
     # Arrow would keep several times the texts' size for its own later use.
     pa.default_memory_pool().release_unused()
-    spelled = number_terms(list(map(words, distinct)))
 
-    sizes = np.diff(spelled.offsets)[pieces]
+    sizes = np.diff(spelled.offsets)[pieces.numbers]
     starts = np.cumsum(np.pad(sizes, (1, 0)), dtype=np.int32)
-    places = np.repeat(spelled.offsets[pieces] - starts[:-1], sizes) + np.arange(starts[-1], dtype=np.int32)
-    return Numbered(spelled.terms, spelled.tokens[places], starts[offsets])
-
-
-def _number_pieces(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
-    split = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
-    coded = split.flatten().dictionary_encode()
-    return coded.dictionary.to_pylist(), coded.indices.to_numpy(), split.offsets.to_numpy()
+    places = np.repeat(spelled.offsets[pieces.numbers] - starts[:-1], sizes)
+    places += np.arange(starts[-1], dtype=np.int32)
+    return Numbered(pd.Index(terms, dtype=object), spelled.numbers[places], starts[pieces.offsets])

@@ -18,7 +18,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC, LinearSVC
 
-from msd_core.corpus.word_counts import count_words
+from msd_core.corpus.word_counts import word_matrix
 from msd_core.errors import UserError
 from msd_core.graph.words import words
 from msd_core.models.estimator_files import load_estimators, save_estimators
@@ -97,7 +97,7 @@ class TfidfClassifier:
         vectoriser = self.vectoriser
         if vectoriser.ngram_range != (1, 1):
             return vectoriser.transform(texts)
-        counts, found = count_words(texts, words)
+        counts, found = word_matrix(texts, words)
         terms = np.array([vectoriser.vocabulary_.get(word, -1) for word in found], dtype=np.int32)
         counts = counts[:, terms >= 0]
         features = csr_matrix(

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from msd_core.corpus import familiarity
-from msd_core.corpus.word_counts import count_words
+from msd_core.corpus.word_counts import word_matrix
 from msd_core.graph.words import words
 from msd_core.models.baselines import TfidfClassifier
 from msd_core.models.fitting import draw_blueprint
@@ -22,7 +22,7 @@ PIECES = [*" \n\u2003.,'’-_()*[]7éΣİ", "Out", "out", "[link]", "http://a.b"
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=10).map("".join), max_size=6))
 def test_counts_are_those_of_reading_each_text(words_of, texts):
-    counts, found = count_words(pd.Series(texts, dtype="str"), words_of)
+    counts, found = word_matrix(pd.Series(texts, dtype="str"), words_of)
     rows = [
         {word: times for word, times in zip(found, row, strict=True) if times} for row in counts.toarray()
     ]
