@@ -20,6 +20,8 @@ Tokens = list[Window]
 Span = tuple[int, int]
 
 _PADDING_STEP = 8
+# A tokenizer holds over 200 bytes for each token until its call returns.
+_TEXTS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Encoder(nn.Module):
         unknown = self.tokenizer.unk_token_id or 0
         return [
             [self._prefix + part + self._suffix for part in self._divide(ids or [unknown], window)]
-            for ids in self.tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
+            for ids in self._ids(texts)
         ]
 
     def locate(self, text: str, window: int | None = None) -> list[list[Span]]:
@@ -114,6 +116,14 @@ class Encoder(nn.Module):
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+
+    def _ids(self, texts: Sequence[str]) -> Iterator[list[int]]:
+        # Every use of a token shares one int, which would otherwise take four times its place in the list.
+        shared: dict[int, int] = {}
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            part = list(texts[start : start + _TEXTS_AT_ONCE])
+            for ids in self.tokenizer(part, add_special_tokens=False, verbose=False)["input_ids"]:
+                yield list(map(shared.setdefault, ids, ids))
 
     def _divide(self, tokens: list[Any], window: int | None) -> list[list[Any]]:
         boundary = len(self._prefix) + len(self._suffix)

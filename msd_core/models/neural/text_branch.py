@@ -103,9 +103,10 @@ class TextBranch(nn.Module):
 
         labels, weights = labels_and_weights(data.train, self.blueprint)
         held_out, held_out_weights = labels_and_weights(data.validation, self.blueprint)
-        features = pooled.cpu().double().numpy()
+        features = pooled.cpu().numpy().astype(np.float64)
         mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
-        features = (features - mean) / spread
+        features -= mean
+        features /= spread
 
         def fit(strength: float, target: int) -> float:
             solver = LogisticRegression(C=strength, max_iter=300)
