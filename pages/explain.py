@@ -14,6 +14,7 @@ from msd_core.workspace.contents.runs import list_runs
 from msd_core.workspace.explaining.explanations import is_neural
 from msd_core.workspace.explaining.subjects import Subject
 from pages.widgets import explain
+from pages.widgets.attempts import showing_problems
 from pages.widgets.blurring import blur_switch
 from pages.widgets.cards.component import CARD_STYLES, show_feedback
 from pages.widgets.choosers import choose_corpus, choose_run
@@ -22,7 +23,6 @@ from pages.widgets.explain.attention import show_attention
 from pages.widgets.explain.checks import show_trust
 from pages.widgets.explain.graph_evidence import show_graph_evidence
 from pages.widgets.explain.highlights import legend
-from pages.widgets.explain.waiting import showing_problems
 from pages.widgets.explain.what_if import show_what_if
 from pages.widgets.explain.why import show_why
 from pages.widgets.heading import page_head

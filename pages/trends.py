@@ -9,7 +9,6 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from msd_core.errors import UserError
 from msd_core.figures.trends import groups_figure, mark_event, periods_figure
 from msd_core.schema import FACTORS, LABEL, METADATA_PREFIX
 from msd_core.store.records import Corpus, Run
@@ -23,12 +22,13 @@ from msd_core.workspace.trends.event_effects import ASSOCIATION, EventEffect, ev
 from msd_core.workspace.trends.grouping import ALL, COMMUNITY, FACTOR, MONTH, PERIODS, WEEK, grouping_choices
 from msd_core.workspace.trends.notes import merge_notes
 from msd_core.workspace.trends.rates import Trend, TrendOptions, factor_trends, trend
+from pages.widgets.attempts import showing_problems
 from pages.widgets.choosers import choose_corpus, choose_run
 from pages.widgets.dates import ask_corpus_order, ask_order, day_first
 from pages.widgets.downloads import offer_download
 from pages.widgets.heading import page_head
 from pages.widgets.no_runs import stop_without_runs
-from pages.widgets.notices import show_corpus_note, show_problem, show_run_warnings, show_warning
+from pages.widgets.notices import show_corpus_note, show_run_warnings, show_warning
 from pages.widgets.scoring_offer import stop_until_scored
 from pages.widgets.visitor import current_workspace
 
@@ -56,19 +56,15 @@ def choose_dates(corpus: Corpus, options: TrendOptions) -> TrendOptions:
 
 def read_event(typed: str) -> pd.Timestamp | None:
     question = "Which comes first in the event's date, {}?"
-    try:
+    with showing_problems():
         return ask_order(partial(event_day, typed), question, "event_order")
-    except UserError as error:
-        show_problem(str(error))
-        return None
+    return None
 
 
 def estimate_effect(run: Run, corpus: Corpus, day: pd.Timestamp, options: TrendOptions) -> EventEffect | None:
-    try:
+    with showing_problems():
         return event_effect(workspace, run, corpus, day, options)
-    except UserError as error:
-        show_problem(str(error))
-        return None
+    return None
 
 
 def show_rates(
@@ -166,7 +162,7 @@ use_labels = not load_posts(corpus)[LABEL].count() or places[3].toggle(
 )
 
 options = TrendOptions(by, target if target in FACTORS else None, use_labels=use_labels)
-try:
+with showing_problems():
     options = choose_dates(corpus, options) if dated else options
     day = read_event(event) if dated and event.strip() else None
     if target != EVERY_FACTOR:
@@ -175,7 +171,5 @@ try:
         show_one(run, corpus, replace(options, by=FACTOR), None)
     else:
         show_every_factor(run, corpus, options, day)
-except UserError as error:
-    show_problem(str(error))
 if not date_columns(corpus):
     st.caption("This corpus has no dates. To follow it over time, import it with a column such as `created`.")

@@ -16,6 +16,15 @@ class Backbone:
     source: str
     layers: int
     width: int
+    summary: str
+
+
+@dataclass(frozen=True)
+class Head:
+    title: str
+    summary: str
+    graph: bool = False
+    seconds: float = 5e-5  # For one token of width 768, in one epoch of its training.
 
 
 BASELINES = {
@@ -28,23 +37,83 @@ BASELINES = {
 }
 
 BACKBONES = {
-    "minilm": Backbone("MiniLM", "sentence-transformers/all-MiniLM-L6-v2", 6, 384),
-    "bert": Backbone("BERT", "google-bert/bert-base-uncased", 12, 768),
-    "bert-large": Backbone("BERT-large", "google-bert/bert-large-uncased", 24, 1024),
-    "roberta": Backbone("RoBERTa", "FacebookAI/roberta-base", 12, 768),
-    "roberta-large": Backbone("RoBERTa-large", "FacebookAI/roberta-large", 24, 1024),
-    "electra": Backbone("ELECTRA", "google/electra-base-discriminator", 12, 768),
-    "deberta": Backbone("DeBERTa", "microsoft/deberta-base", 12, 768),
-    "longformer": Backbone("Longformer", "allenai/longformer-base-4096", 12, 768),
-    "bart": Backbone("BART", "facebook/bart-base", 6, 768),
-    "gpt2": Backbone("GPT-2", "openai-community/gpt2", 12, 768),
+    "minilm": Backbone(
+        "MiniLM",
+        "sentence-transformers/all-MiniLM-L6-v2",
+        6,
+        384,
+        "Small and fast: the one to start with on a laptop.",
+    ),
+    "bert": Backbone(
+        "BERT",
+        "google-bert/bert-base-uncased",
+        12,
+        768,
+        "The standard encoder, and the one in the paper's BERT-GCN.",
+    ),
+    "bert-large": Backbone(
+        "BERT-large",
+        "google-bert/bert-large-uncased",
+        24,
+        1024,
+        "A BERT three times the size. Slow without a GPU.",
+    ),
+    "roberta": Backbone(
+        "RoBERTa",
+        "FacebookAI/roberta-base",
+        12,
+        768,
+        "BERT's design, pretrained on more text. Often more accurate.",
+    ),
+    "roberta-large": Backbone(
+        "RoBERTa-large",
+        "FacebookAI/roberta-large",
+        24,
+        1024,
+        "A RoBERTa three times the size. Slow without a GPU.",
+    ),
+    "electra": Backbone(
+        "ELECTRA",
+        "google/electra-base-discriminator",
+        12,
+        768,
+        "BERT's size, pretrained to spot replaced words.",
+    ),
+    "deberta": Backbone(
+        "DeBERTa",
+        "microsoft/deberta-base",
+        12,
+        768,
+        "Treats a word and its position separately. Slower than BERT.",
+    ),
+    "longformer": Backbone(
+        "Longformer", "allenai/longformer-base-4096", 12, 768, "Built for long documents."
+    ),
+    "bart": Backbone("BART", "facebook/bart-base", 6, 768, "Pretrained to restore damaged text."),
+    "gpt2": Backbone(
+        "GPT-2", "openai-community/gpt2", 12, 768, "Reads left to right, and was pretrained to write."
+    ),
 }
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 LINEAR = "linear"
-HEADS = {"cnn": "CNN", "bigru": "BiGRU", "gcn": "GCN", "gat": "GAT"}
-GRAPH_HEADS = ("gcn", "gat")
+HEADS = {
+    "gcn": Head(
+        "GCN",
+        "Adds a graph of posts and their words, as in the paper. Gives you the λ slider.",
+        graph=True,
+        seconds=1.2e-7,
+    ),
+    "gat": Head(
+        "GAT",
+        "The same graph, learning which words to attend to. Gives you the λ slider.",
+        graph=True,
+        seconds=2e-7,
+    ),
+    "cnn": Head("CNN", "Looks for telling phrases a few words long."),
+    "bigru": Head("BiGRU", "Reads the backbone's output in order, both ways."),
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +125,7 @@ class Model:
 
     @property
     def has_graph(self) -> bool:
-        return self.head in GRAPH_HEADS
+        return self.head in HEADS and HEADS[self.head].graph
 
     @property
     def tags(self) -> list[str]:
@@ -69,7 +138,9 @@ class Model:
 
 
 def _on_backbone(name: str, backbone: Backbone) -> list[Model]:
-    with_heads = [Model(f"{name}-{head}", f"{backbone.title}-{HEADS[head]}", name, head) for head in HEADS]
+    with_heads = [
+        Model(f"{name}-{head}", f"{backbone.title}-{HEADS[head].title}", name, head) for head in HEADS
+    ]
     return [Model(name, backbone.title, name, LINEAR), *with_heads]
 
 
@@ -130,4 +201,5 @@ def _title(blueprint: Blueprint) -> str:
     if not is_swapped(blueprint):
         return model.title
     source = Path(blueprint.recipe.encoder.vectors or str(blueprint.backbone)).name
-    return source if model.head == LINEAR else f"{HEADS.get(str(model.head), model.title)} on {source}"
+    title = HEADS[model.head].title if model.head in HEADS else model.title
+    return source if model.head == LINEAR else f"{title} on {source}"

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from msd_core.models.catalogue import BACKBONES, MODELS, Backbone
+from msd_core.models.catalogue import BACKBONES, HEADS, MODELS, Backbone
 from msd_core.models.interface import Blueprint
 from msd_core.models.lessons import blend_count
 from msd_core.models.progress import Stage
@@ -11,9 +11,9 @@ from msd_core.schema import SPLITS, TRAIN, VALIDATION
 
 _CHARACTERS_PER_TOKEN = 4.4
 _LOADING_SECONDS = 5.0
-# Seconds for one token: through one layer of width 768; through a head for one epoch; into a baseline.
+# Seconds for one token: through one layer of width 768; through the BiLSTM for one epoch; into a baseline.
 _LAYER = 2e-5
-_HEADS = {"cnn": 6e-5, "bigru": 5e-5, "bilstm": 6e-5, "gcn": 2.5e-7, "gat": 3e-7}
+_BILSTM = 6e-5
 _KERNEL_SVM = 1.5e-5
 _BASELINES = {"random-forest": 8e-6, "adaboost": 5e-6, "mlp": 2e-5}
 _VECTORISING = 1e-6
@@ -46,9 +46,8 @@ def plan(blueprint: Blueprint, posts: pd.DataFrame) -> dict[Stage, float]:
     joint = model.has_graph and recipe.graph.joint
     if joint:
         epoch += forward * (train + tokens[posts["split"].isin(SPLITS)].sum())
-    head = (
-        0.0 if joint else _HEADS.get(str(model.head), 0) * backbone.width / 768 * recipe.head.epochs * train
-    )
+    pace = HEADS[model.head].seconds if model.head in HEADS else _BILSTM * (model.head == "bilstm")
+    head = 0.0 if joint else pace * backbone.width / 768 * recipe.head.epochs * train
     read_early = train + validation if head or not tuning.epochs else 0
     stages = {
         Stage.LOADING: _LOADING_SECONDS,

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from msd_core.errors import UserError
 from msd_core.schema import CANNOT_JUDGE, OK
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
@@ -10,6 +9,7 @@ from msd_core.workspace.browsing.reading import read_typed
 from msd_core.workspace.browsing.supporting import support_in, to_support
 from msd_core.workspace.browsing.trusting import is_calibrated
 from msd_core.workspace.explaining.resembling import similar_posts
+from pages.widgets.attempts import showing_problems
 from pages.widgets.cards import markup
 from pages.widgets.notices import show_problem
 from pages.widgets.post_markup import Post, marked, verdict
@@ -30,15 +30,12 @@ def score_new_post(workspace: Workspace, run: Run, cutoff: float | None) -> None
     question = run.id, cutoff, hash(text)
     if asked:
         st.session_state.pop(_ANSWER, None)
-        try:
-            with st.spinner("Scoring. The first post takes longer, while the model loads."):
-                posts = read_typed(workspace, run, text, cutoff)
-                post = posts.to_dict("records")[0]
-                stress = to_support(run, posts).get(0)
-                sentence = None if stress is None else support_in(run, posts, stress)
-                st.session_state[_ANSWER] = question, post, sentence
-        except UserError as error:
-            show_problem(str(error))
+        with showing_problems(), st.spinner("Scoring. The first post takes longer, while the model loads."):
+            posts = read_typed(workspace, run, text, cutoff)
+            post = posts.to_dict("records")[0]
+            stress = to_support(run, posts).get(0)
+            sentence = None if stress is None else support_in(run, posts, stress)
+            st.session_state[_ANSWER] = question, post, sentence
     answered, post, sentence = st.session_state.get(_ANSWER, (None, {}, None))
     if answered != question:
         return

@@ -1,13 +1,13 @@
 """The pages' words for the core's codes and numbers."""
 
-from msd_core.models.catalogue import MODELS
-from pages.widgets.training.form import BACKBONE_LINES, BASELINE_LINES, HEAD_LINES
+from msd_core.models.catalogue import BACKBONES, HEADS, MODELS
+from pages.widgets.training.form import BASELINE_LINES
 from pages.widgets.wording import duration, percent, without_flags
 
 
 def test_the_train_page_offers_every_model():
     paired = {
-        f"{backbone}-{head}".removesuffix("-linear") for backbone in BACKBONE_LINES for head in HEAD_LINES
+        f"{backbone}-{head}".removesuffix("-linear") for backbone in BACKBONES for head in (*HEADS, "linear")
     }
     assert {*BASELINE_LINES, *paired} == set(MODELS)
 

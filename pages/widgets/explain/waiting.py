@@ -1,4 +1,4 @@
-"""Progress for the page's waits, and a run's refusal in place of its result."""
+"""Progress for the page's waits."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,6 @@ import streamlit as st
 
 from msd_core.errors import UserError
 from msd_core.models.progress import Listener, Update
-from pages.widgets.notices import show_problem
 
 
 @contextmanager
@@ -27,11 +26,3 @@ def working() -> Iterator[Listener]:
             place.empty()
             raise
     place.empty()
-
-
-@contextmanager
-def showing_problems() -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        show_problem(str(error))

@@ -10,8 +10,9 @@ from msd_core.schema import OK
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.explaining.subjects import Answer, Subject, answer_for, edited_subject, flagged_from
+from pages.widgets.attempts import showing_problems
 from pages.widgets.explain.choosing import explain_typed, own_findings, target_name, words_allowed
-from pages.widgets.explain.waiting import showing_problems, working
+from pages.widgets.explain.waiting import working
 from pages.widgets.explain.why import CHART
 from pages.widgets.trust import current_setting
 from pages.widgets.wording import percent, why_no_answer

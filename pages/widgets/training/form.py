@@ -1,8 +1,10 @@
 """Choose what to train, with a plain line on each choice."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
-from msd_core.models.catalogue import BACKBONES, HEADS, LINEAR, MODELS, Model
+from msd_core.models.catalogue import BACKBONES, HEADS, LINEAR, MODELS, Backbone, Head, Model
 from msd_core.models.recipe import DEFAULT_RECIPE, RECIPES
 from msd_core.store.records import Corpus
 from msd_core.workspace.modelling.training import TrainingRequest
@@ -22,25 +24,7 @@ BASELINE_LINES = {
     "mlp": "A small neural network over word counts.",
     "bilstm": "Reads the words in order, both ways. It downloads MiniLM for its word vectors.",
 }
-BACKBONE_LINES = {
-    "minilm": "Small and fast: the one to start with on a laptop.",
-    "bert": "The standard encoder, and the one in the paper's BERT-GCN.",
-    "bert-large": "A BERT three times the size. Slow without a GPU.",
-    "roberta": "BERT's design, pretrained on more text. Often more accurate.",
-    "roberta-large": "A RoBERTa three times the size. Slow without a GPU.",
-    "electra": "BERT's size, pretrained to spot replaced words.",
-    "deberta": "Treats a word and its position separately. Slower than BERT.",
-    "longformer": "Built for long documents.",
-    "bart": "Pretrained to restore damaged text.",
-    "gpt2": "Reads left to right, and was pretrained to write.",
-}
-HEAD_LINES = {
-    "gcn": "Adds a graph of posts and their words, as in the paper. Gives you the λ slider.",
-    "gat": "The same graph, learning which words to attend to. Gives you the λ slider.",
-    LINEAR: "Decides straight from the backbone's summary of the post.",
-    "cnn": "Looks for telling phrases a few words long.",
-    "bigru": "Reads the backbone's output in order, both ways.",
-}
+_LINEAR = Head("Linear", "Decides straight from the backbone's summary of the post.")
 _MEANINGS = {
     "Backbone": "The pretrained language model that reads each post.",
     "Head": "What turns the backbone's reading into a decision.",
@@ -65,11 +49,9 @@ def choose_training(corpus: Corpus) -> TrainingRequest:
             ]
     else:
         with first:
-            backbone = _choose(
-                "Backbone", BACKBONE_LINES, {name: entry.title for name, entry in BACKBONES.items()}
-            )
+            backbone = _choose_part("Backbone", BACKBONES)
         with second:
-            head = _choose("Head", HEAD_LINES, {LINEAR: "Linear", **HEADS})
+            head = _choose_part("Head", {**HEADS, LINEAR: _LINEAR})
         model = MODELS[backbone if head == LINEAR else f"{backbone}-{head}"]
     with second if family == "Baseline" else third:
         recipe = _choose_recipe(model)
@@ -89,6 +71,11 @@ def choose_training(corpus: Corpus) -> TrainingRequest:
         )
     swapped = source.strip() if model.backbone else ""
     return TrainingRequest(model.name, corpus.name, name.strip() or None, swapped or None, recipe, seed)
+
+
+def _choose_part(label: str, parts: Mapping[str, Backbone | Head]) -> str:
+    lines = {name: part.summary for name, part in parts.items()}
+    return _choose(label, lines, {name: part.title for name, part in parts.items()})
 
 
 def _choose_recipe(model: Model) -> str:
