@@ -177,7 +177,11 @@ def backbone_source(model: Model, swapped: str | None) -> str | None:
 
 
 def is_swapped(blueprint: Blueprint) -> bool:
-    """Whether the model reads through something other than its own backbone."""
+    """Whether the model, or a cascade's teacher, reads through something other than its own backbone."""
+    return any(map(_is_swapped, blueprint.parts().values()))
+
+
+def _is_swapped(blueprint: Blueprint) -> bool:
     own = MODELS[blueprint.model].backbone
     return (
         own is not None and (blueprint.recipe.encoder.vectors or blueprint.backbone) != BACKBONES[own].source
@@ -198,7 +202,7 @@ def blueprint_title(blueprint: Blueprint) -> str:
 
 def _title(blueprint: Blueprint) -> str:
     model = MODELS[blueprint.model]
-    if not is_swapped(blueprint):
+    if not _is_swapped(blueprint):
         return model.title
     source = Path(blueprint.recipe.encoder.vectors or str(blueprint.backbone)).name
     title = HEADS[model.head].title if model.head in HEADS else model.title

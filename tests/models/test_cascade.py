@@ -6,13 +6,14 @@ import pytest
 from scipy.special import logit
 
 import msd_core
+from msd_core.models.catalogue import BACKBONES, is_swapped
 from msd_core.models.lessons import blend, choose_margin, sureness
 from msd_core.models.progress import Progress
 from msd_core.store.runs import load_classifier, load_scores
 from msd_core.workspace.contents.corpora import load_posts
 from msd_core.workspace.contents.runs import delete_run
 from msd_core.workspace.modelling.distilling import settle_distilling
-from msd_core.workspace.modelling.training import carry_out
+from msd_core.workspace.modelling.training import carry_out, default_name
 from tests.tiny import toy_posts
 
 RECIPE = "tuning = { epochs = %d, rate = 3e-3, head_rate = 2e-2 }\nhead = { epochs = 3 }"
@@ -92,6 +93,16 @@ def test_a_cascade_travels_in_a_bundle(school, tmp_path):
     tables = (msd_core.predict_texts(each, texts).drop(columns="trained_on") for each in (theirs, run))
     pd.testing.assert_frame_equal(*tables)
     assert theirs.blueprint.teacher.blueprint.backbone == "tiny-roberta"
+
+
+def test_a_cascade_is_known_by_its_teacher_too(school):
+    """The public demo takes no run that is swapped, and gives the others their default names."""
+    _, _, run, _ = school
+    ours = run.blueprint.model_copy(update={"backbone": BACKBONES["minilm"].source})
+    assert is_swapped(ours)
+    known = ours.teacher.blueprint.model_copy(update={"backbone": BACKBONES["roberta"].source})
+    ours = ours.model_copy(update={"teacher": ours.teacher.model_copy(update={"blueprint": known})})
+    assert not is_swapped(ours) and default_name(run.corpus, ours) == "toy-roberta-long-fast"
 
 
 def test_refusals_name_their_cause(school, backbone):

@@ -9,15 +9,13 @@ from msd_core.models.interface import Teacher
 from msd_core.models.progress import Listener
 from msd_core.models.recipe import DEFAULT_RECIPE
 from msd_core.schema import DEFAULT_AGREEMENT
-from msd_core.store.names import LONGEST_NAME
 from msd_core.store.records import Run
 from msd_core.store.workspace import Workspace
 from msd_core.workspace.contents.corpora import load_posts
 from msd_core.workspace.contents.runs import check_run_name, find_run
-from msd_core.workspace.modelling.training import Order, carry_out
+from msd_core.workspace.modelling.training import Order, carry_out, cascade_name
 
 _STUDENT = "minilm"
-_SUFFIX = "-fast"
 
 
 @dataclass(frozen=True)
@@ -74,6 +72,5 @@ def settle_distilling(workspace: Workspace, request: DistillingRequest) -> Order
         "targets": run.targets,
         "teacher": Teacher(run_id=run.id, blueprint=text_branch(run.blueprint), agreement=request.agreement),
     }
-    name = run.name[: LONGEST_NAME - len(_SUFFIX)] + _SUFFIX
-    name = name if request.name is None else check_run_name(workspace, request.name)
+    name = cascade_name(run.name) if request.name is None else check_run_name(workspace, request.name)
     return Order(run.corpus, student.model_copy(update=changes), name)

@@ -25,6 +25,7 @@ from msd_core.workspace.modelling.lineage import teacher_run
 _LIBRARIES = ("minority-stress-dashboard", "numpy", "scikit-learn", "torch", "transformers")
 # A shorter run is mostly start-up, and says little about the machine's pace.
 _TELLING_SECONDS = 20
+_CASCADE_SUFFIX = "-fast"
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,17 @@ def settle(workspace: Workspace, request: TrainingRequest) -> Order:
 
 
 def default_name(corpus: Corpus, blueprint: Blueprint) -> str:
+    if blueprint.teacher:
+        return cascade_name(default_name(corpus, blueprint.teacher.blueprint))
     recipe = "" if blueprint.recipe.name == DEFAULT_RECIPE else f"-{blueprint.recipe.name}"
     model = (
         re.sub(r"\s+", "-", blueprint_title(blueprint).lower()) if is_swapped(blueprint) else blueprint.model
     )
     return f"{corpus.name[: LONGEST_NAME // 2]}-{model}{recipe}"[:LONGEST_NAME]
+
+
+def cascade_name(teacher: str) -> str:
+    return teacher[: LONGEST_NAME - len(_CASCADE_SUFFIX)] + _CASCADE_SUFFIX
 
 
 def carry_out(workspace: Workspace, order: Order, listener: Listener | None = None) -> Run:
