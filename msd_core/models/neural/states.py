@@ -3,7 +3,7 @@
 import os
 import tempfile
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from torch import Tensor
 from msd_core.models.neural.encoder import Encoder
 
 _POSTS_AT_ONCE = 128
+_POSTS_TOKENIZED = 8192
 
 
 class StateCache:
@@ -30,20 +31,30 @@ class StateCache:
         new = [text for text in dict.fromkeys(texts) if text not in self._pooled]
         if not new:
             return
-        posts = self.encoder.tokenize(new)
-        lengths = np.array([sum(map(len, post)) for post in posts])
-        order, done = np.argsort(-lengths, kind="stable"), 0
         self.encoder.eval()
         # One autocast block around all the passes, so that each weight is cast once.
         with torch.no_grad(), self.encoder.device.autocast():
-            for start in range(0, len(new), _POSTS_AT_ONCE):
-                members = order[start : start + _POSTS_AT_ONCE]
-                encoded = self.encoder([posts[i] for i in members], keep_states=self._file is not None)
-                self._pooled.update(zip((new[i] for i in members), encoded.pooled, strict=True))
-                for i, states in zip(members, encoded.states, strict=False):
-                    self._store(new[i], states)
-                done += lengths[members].sum()
-                report(done / lengths.sum())
+            for start in range(0, len(new), _POSTS_TOKENIZED):
+                part = new[start : start + _POSTS_TOKENIZED]
+                for fraction in self._read(part):
+                    report((start + fraction * len(part)) / len(new))
+
+    def _read(self, texts: list[str]) -> Iterator[float]:
+        """Yields the share that is done."""
+        posts = self.encoder.tokenize(texts)
+        lengths = np.array([sum(map(len, post)) for post in posts])
+        order, done = np.argsort(-lengths, kind="stable"), 0
+        # Made beforehand: small blocks that outlive each pass would keep its memory from being used again.
+        pooled = torch.empty(len(texts), self.encoder.width, device=self.encoder.device.name)
+        for start in range(0, len(texts), _POSTS_AT_ONCE):
+            members = order[start : start + _POSTS_AT_ONCE]
+            encoded = self.encoder([posts[i] for i in members], keep_states=self._file is not None)
+            pooled[members] = encoded.pooled
+            for i, states in zip(members, encoded.states, strict=False):
+                self._store(texts[i], states)
+            done += lengths[members].sum()
+            yield done / lengths.sum()
+        self._pooled.update(zip(texts, pooled, strict=True))
 
     def pooled(self, texts: Sequence[str]) -> Tensor:
         return torch.stack([self._pooled[text] for text in texts])
