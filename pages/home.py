@@ -86,7 +86,7 @@ def show_presenting() -> None:
 
 def show_limits() -> None:
     only_demo = all(corpus.fictional for corpus in list_corpora(workspace))
-    privacy = "No post leaves the machine that runs this, unless an admin sends it to an outside model."
+    privacy = "No post leaves the machine that runs this, unless an admin sends it to an LLM or a cluster."
     limits = {
         "No clinical device": f"{RESEARCH_TOOL} A flag is about a post's wording, and can be wrong.",
         "The posts here are fictional" if only_demo else "The demo corpus is fictional": (

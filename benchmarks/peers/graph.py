@@ -13,7 +13,7 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from benchmarks.peers.rows import Row, timed
+from benchmarks.peers.rows import Row, in_turn, timed
 from msd_core.graph.building import Graph, build_graph
 from msd_core.graph.words import words
 from msd_core.models.catalogue import BACKBONES, MODELS
@@ -30,8 +30,11 @@ _WINDOW, _MIN_POSTS = _RECIPE.graph.window, _RECIPE.graph.min_posts
 def building(posts: pd.DataFrame) -> Iterator[Row]:
     """Ours makes the whole graph. The loop makes only the word–word edges."""
     texts = posts.loc[posts["split"] == TRAIN, "text"].tolist()
-    ours, graph = timed(lambda: build_graph(texts, window=_WINDOW, min_posts=_MIN_POSTS), repeats=3)
-    theirs, edges = timed(lambda: _loop(texts), repeats=2)
+    sides: list[Callable[[], Any]] = [
+        partial(build_graph, texts, window=_WINDOW, min_posts=_MIN_POSTS),
+        partial(_loop, texts),
+    ]
+    (ours, graph), (theirs, edges) = in_turn(sides, rounds=3)
     assert graph.word_word.nnz == 2 * len(edges) and np.isclose(
         graph.word_word.sum(), 2 * sum(edges.values())
     )

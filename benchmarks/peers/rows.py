@@ -1,7 +1,7 @@
 """One line of the table."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -31,6 +31,12 @@ class Row:
 
 
 HEADER = "| Work | Beside | Ours | Theirs | Ratio | Quality |\n|---|---|---|---|---|---|"
+
+
+def in_turn(sides: Sequence[Callable[[], Result]], rounds: int) -> list[tuple[float, Result]]:
+    """`timed` for each side. They take turns, so that a slow spell of the machine falls on all alike."""
+    results = [[timed(side) for side in sides] for _ in range(rounds)]
+    return [min(tries, key=lambda tried: tried[0]) for tries in zip(*results, strict=True)]
 
 
 def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:

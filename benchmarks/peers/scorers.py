@@ -65,7 +65,7 @@ def export_int8(run: Run, folder: Path) -> Path:
     config = model.encoder.config
     optimised = optimize_model(str(plain), "bert", config.num_attention_heads, config.hidden_size)
     optimised.save_model_to_file(str(fused))
-    print(optimised.get_fused_operator_statistics())
+    assert optimised.get_fused_operator_statistics()["Attention"] == config.num_hidden_layers
     options = {"DefaultTensorType": 1}
     quantize_dynamic(fused, small, per_channel=True, weight_type=QuantType.QInt8, extra_options=options)
     plain.unlink()

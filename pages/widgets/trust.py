@@ -118,8 +118,8 @@ def show_trust(workspace: Workspace, corpus: Corpus, run: Run, reading: Reading)
 def _record_words(factor: str, counts: Outcomes) -> str:
     return (
         f"**{FACTORS[factor]}** is right in {counts.found:,} of the {counts.found + counts.false_alarms:,} "
-        f"test posts where this run names it, and is missed in {counts.missed:,} of the {counts.stress:,} "
-        "that have it."
+        f"test posts where this run calls it possible or likely, and is missed in {counts.missed:,} of the "
+        f"{counts.stress:,} that have it."
     )
 
 

@@ -82,7 +82,7 @@ def test_two_runs_are_highlighted_checked_and_edited(dashboard, workspace, corpu
 
     choose(tab, "What to explain", "Concealment")
     expect(page.get_by_text("chance of concealment")).to_have_count(2)
-    choose(tab, "What to explain", "Stress")
+    choose(tab, "What to explain", "Minority stress")
     open_view(tab, "How far can I trust this?")
     expect(page.get_by_text("The completeness error is")).to_have_count(2)
     expect(page.get_by_text("A random fifth moves it")).to_have_count(2)

@@ -21,7 +21,7 @@ from pages.widgets.carrying import forget, linked_id
 
 _STORED, _TYPED = "A stored post", "Your own text"
 _LISTED_POSTS = 200
-_NAMES = {LABEL: "Stress", **FACTORS}
+_NAMES = {LABEL: "Minority stress", **FACTORS}
 
 
 def target_name(target: str) -> str:
