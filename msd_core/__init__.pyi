@@ -5,9 +5,9 @@ from .workspace.contents.corpora import find_corpus as find_corpus
 from .workspace.contents.corpora import import_corpus as import_corpus
 from .workspace.contents.runs import find_run as find_run
 from .workspace.explaining.explanations import explain_text as explain_text
+from .workspace.modelling.bulk import predict_to_file as predict_to_file
 from .workspace.modelling.distilling import DistillingRequest as DistillingRequest
 from .workspace.modelling.distilling import distil as distil
-from .workspace.modelling.bulk import predict_to_file as predict_to_file
 from .workspace.modelling.evaluating import evaluate as evaluate
 from .workspace.modelling.scoring import predict_file as predict_file
 from .workspace.modelling.scoring import predict_texts as predict_texts

@@ -121,7 +121,7 @@ def model_section(run: Run) -> Section:
         mixed = (
             "" if rule.lambda_ is None else f" The graph has a weight (λ) of {rule.lambda_:g} in that score."
         )
-        facts["Decision"] = f"A post is flagged from a raw score of {rule.threshold:g}.{mixed}"
+        facts["Decision"] = f"A post is flagged from a raw score of {rule.threshold:.3g}.{mixed}"
     facts["Corpus fingerprint"] = run.facts.corpus_fingerprint
     facts["Software"] = ", ".join(f"{name} {version}" for name, version in run.facts.libraries.items())
     return Section("How it was made", facts=tuple(facts.items()))

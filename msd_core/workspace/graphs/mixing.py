@@ -83,8 +83,8 @@ def explain_choice(run: Run, curve: pd.Series) -> str:
     words += f" Its curve peaks at λ = {LAMBDAS[peak]:g} (F1 {f1[peak]:.3f} against {f1[chosen]:.3f})"
     if rule.threshold != decision.threshold:
         return (
-            f"{words}, but λ was chosen at threshold {decision.threshold:g}, "
-            f"and this curve is drawn at the {rule.threshold:g} chosen afterwards."
+            f"{words}, but λ was chosen at threshold {decision.threshold:.3g}, "
+            f"and this curve is drawn at the {rule.threshold:.3g} chosen afterwards."
         )
     if rule.lambda_ == decision.lambda_:
         return f"{words}, but the best of many values is often ahead by luck alone."

@@ -51,7 +51,11 @@ def _encoder(blueprint: Blueprint) -> str | None:
 
 
 def _stages(
-    blueprint: Blueprint, planned: dict[Stage, float], lengths: pd.Series, as_run: bool, read: pd.Series | None
+    blueprint: Blueprint,
+    planned: dict[Stage, float],
+    lengths: pd.Series,
+    as_run: bool,
+    read: pd.Series | None,
 ) -> tuple[dict[Stage, float], pd.Series]:
     """An encoder reads a post once, so the first cell that needs it pays. Also gives the splits read."""
     stages, splits = dict(planned), lengths.index.to_series()

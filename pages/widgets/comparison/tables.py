@@ -111,7 +111,7 @@ def _settings(entry: Entry) -> str:
     rule = entry.run.facts.rule
     mixed = "" if rule.lambda_ is None else f" · λ {rule.lambda_:g}"
     alarm = "<br><b>⚠ Gives all of these posts the same answer</b>" if entry.collapsed else ""
-    decides = f"threshold {rule.threshold:g}" if entry.run.has_probabilities else "yes or no only"
+    decides = f"threshold {rule.threshold:.3g}" if entry.run.has_probabilities else "yes or no only"
     silent = f" · abstained on {len(entry.abstentions):,}" if len(entry.abstentions) else ""
     return f"{escape(entry.run.title)} · {decides}{mixed}{silent}{alarm}"
 
