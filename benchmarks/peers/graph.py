@@ -101,12 +101,14 @@ def stepping(posts: pd.DataFrame) -> Iterator[Row]:
 
 
 def _adjacency(graph: Graph) -> Tensor:
-    blocks = sparse.block_array([[None, graph.post_word], [graph.post_word.T, graph.word_word]])
+    layout: Any = [[None, graph.post_word], [graph.post_word.T, graph.word_word]]
+    blocks: Any = sparse.block_array(layout)
     whole = blocks + sparse.eye_array(blocks.shape[0])
     scale = sparse.diags_array(whole.sum(axis=1) ** -0.5)
     rows = sparse.csr_array(scale @ whole @ scale).astype(np.float32)
     rows.sort_indices()
-    return torch.sparse_csr_tensor(rows.indptr, rows.indices, rows.data, rows.shape, check_invariants=True)
+    starts, columns, weights = (torch.from_numpy(part) for part in (rows.indptr, rows.indices, rows.data))
+    return torch.sparse_csr_tensor(starts, columns, weights, rows.shape, check_invariants=True)
 
 
 class _Symmetric(torch.autograd.Function):

@@ -33,7 +33,7 @@ def _unlike_corpus(learnt_from: Corpus | None, corpus: Corpus) -> pd.Series:
 
 
 def _unlike(learnt_from: Corpus | None, posts: pd.DataFrame) -> pd.Series:
-    return unlike(posts["text"], learnt_from and familiar_to(learnt_from))
+    return unlike(posts["text"], familiar_to(learnt_from) if learnt_from else None)
 
 
 def _learnt_from(run: Run) -> Corpus | None:
