@@ -65,7 +65,9 @@ def check(pytest_arguments: list[str]) -> int:
     if not (os.environ.get("MSD_CHROMIUM") or shutil.which("chromium")):
         commands.append(["playwright", "install", "chromium"])
     # The tests of a file share a server or a model, so they stay in one process.
-    commands.append(["pytest", "-n=auto", "--maxprocesses=4", "--dist=loadfile", *pytest_arguments])
+    # Browser tests spend much of their time waiting, so there is a process more than there are cores.
+    processes = min((os.cpu_count() or 1) + 1, 4)
+    commands.append(["pytest", f"-n={processes}", "--dist=loadfile", *pytest_arguments])
 
     failed = []
     for program, *arguments in commands:

@@ -22,7 +22,7 @@ from msd_core.store.tables.catalogue import corpora, versions
 from msd_core.store.workspace import Workspace
 
 POSTS = "posts.parquet"
-_HASHEDPOSTS = 5000
+_HASHED_POSTS = 5000
 
 
 class NameTakenError(UserError):
@@ -159,7 +159,7 @@ def _fingerprint(posts: pd.DataFrame) -> str:
     table = posts.filter(["text", LABEL, "split", "group", *FACTORS])
     digest = hashlib.sha256(f"{','.join(table.columns)}\n".encode())
     # The bytes are those of `to_csv`, as in every stored fingerprint, which would take ten times as long.
-    for batch in pa.Table.from_pandas(table, preserve_index=False).to_batches(_HASHEDPOSTS):
+    for batch in pa.Table.from_pandas(table, preserve_index=False).to_batches(_HASHED_POSTS):
         lines = pc.binary_join_element_wise(*map(_csv_cells, batch.columns), ",")
         digest.update("".join(f"{line}\n" for line in lines.to_pylist()).encode())
     return digest.hexdigest()[:16]

@@ -121,9 +121,11 @@ class Tab:
         self.dialogs = []
         self.page_errors = []
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
-        context.route(self._is_outside, self._stop_request)
+        # Given a function and not a pattern, Playwright would pass every request and message through Python.
+        outside = re.compile(rf"^(https?|wss?)://(?!{re.escape(urlsplit(dashboard.origin).netloc)}(/|$))")
+        context.route(outside, self._stop_request)
         # A routed WebSocket reaches no server unless its handler connects it.
-        context.route_web_socket(self._is_outside, lambda socket: self.outside_requests.append(socket.url))
+        context.route_web_socket(outside, lambda socket: self.outside_requests.append(socket.url))
         context.expose_function("reportViolation", lambda violation: self.csp_violations.append(violation))
         context.add_init_script(_REPORT_VIOLATIONS)
         context.on("dialog", self._dismiss)
@@ -156,11 +158,6 @@ class Tab:
         assert not self.csp_violations, self.csp_violations
         assert not self.dialogs, self.dialogs
         assert not self.page_errors, self.page_errors
-
-    def _is_outside(self, url):
-        parts = urlsplit(url)
-        is_network = parts.scheme in {"http", "https", "ws", "wss"}
-        return is_network and parts.netloc != urlsplit(self.dashboard.origin).netloc
 
     def _stop_request(self, route):
         self.outside_requests.append(route.request.url)

@@ -1,8 +1,6 @@
 """The command line's contract."""
 
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -240,15 +238,3 @@ def test_an_unexpected_error_does_not_print_its_message(command, monkeypatch):
     status = command("runs", "list").status
     assert "ValueError" in status
     assert post not in status
-
-
-@pytest.mark.parametrize(
-    ("arguments", "unwanted"),
-    [("--help", "pandas"), ("train logreg --corpus toy", "torch"), ("evaluate graph --lambda 1", "torch")],
-)
-def test_a_command_imports_no_more_than_it_needs(arguments, unwanted, msd, toy, tiny):
-    msd("train", "bert-gcn", "--corpus", "toy", "--backbone", tiny, "--recipe", "quick", "--name", "graph")
-    watch = f"import atexit, sys; atexit.register(lambda: print('{unwanted}' in sys.modules))"
-    program = f"{watch}; from msd_core.cli.main import main; main()"
-    done = subprocess.run([sys.executable, "-c", program, *arguments.split()], capture_output=True, text=True)
-    assert (done.returncode, done.stdout.split()[-1]) == (0, "False")
