@@ -67,7 +67,9 @@ def check(pytest_arguments: list[str]) -> int:
     # The tests of a file share a server or a model, so they stay in one process.
     # Browser tests spend much of their time waiting, so there is a process more than there are cores.
     processes = min((os.cpu_count() or 1) + 1, 4)
-    commands.append(["pytest", f"-n={processes}", "--dist=loadfile", *pytest_arguments])
+    # In their own order they come first, so that no long one is left to run alone at the end.
+    sharing = [f"-n={processes}", "--dist=loadfile", "--no-loadscope-reorder"]
+    commands.append(["pytest", *sharing, *pytest_arguments])
 
     failed = []
     for program, *arguments in commands:

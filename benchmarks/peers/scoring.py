@@ -40,8 +40,10 @@ class Scoring:
         scorers = (onnx_runtime(self.run, file, batch) for batch in _ONNX_BATCHES)
         fastest = min(scorers, key=lambda scorer: timed(partial(scorer, self.trial), repeats=2)[0])
         rates, flags = self._race(cascade, fastest, rounds=3)
-        f1s = [*(f1_score(self.test[LABEL].astype(bool), side) for side in flags), self.run.facts.test.f1]
-        quality = "Test F1: ours {:.3f}, theirs {:.3f}, the run's {:.3f}".format(*f1s)
+        ours, theirs = (f1_score(self.test[LABEL].astype(bool), side) for side in flags)
+        quality = (
+            f"Test F1: ours {ours:.3f}, theirs {theirs:.3f}, the run's {self.run.facts.test.f1 or 0:.3f}"
+        )
         yield Row.of_rates("Bulk scoring", "ONNX Runtime int8", *rates, quality)
 
     def _race(

@@ -69,8 +69,8 @@ class TfidfClassifier:
         estimator = _ESTIMATORS[self.blueprint.model]()
         settings = dict(self.blueprint.recipe.tfidf.estimator)
         if isinstance(estimator, SVC) and settings.get("kernel") == "linear":
-            # This solver's time grows with the posts, and not with their square.
-            estimator = LinearSVC(loss="hinge", max_iter=10_000)
+            # This solver's time does not grow with the square of the posts. The tolerance is LIBLINEAR's own.
+            estimator = LinearSVC(dual=True, tol=0.1)
             del settings["kernel"]
         if "random_state" in estimator.get_params():
             settings["random_state"] = self.blueprint.seed

@@ -64,8 +64,8 @@ def test_a_baseline_scores_the_same_without_its_corpus(lab, colleague, model, tm
 
 def test_a_linear_svm_travels_as_plain_weights(lab, colleague, tmp_path):
     (tmp_path / "linear.toml").write_text(
-        # The default solver penalises the intercept, and SVC does not.
-        "tfidf.estimator = { tol = 1e-7, intercept_scaling = 30, max_iter = 1000000 }"
+        # By default the loss is squared and the intercept is penalised, as they are not in SVC.
+        "tfidf.estimator = { loss = 'hinge', tol = 1e-7, intercept_scaling = 30, max_iter = 1000000 }"
     )
     run = train(lab, TrainingRequest("svm", "lab", recipe=str(tmp_path / "linear.toml")))
     assert_travels(lab, run, colleague, tmp_path / "run.msdrun")
