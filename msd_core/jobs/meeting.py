@@ -12,8 +12,16 @@ from urllib.parse import urlsplit
 from msd_core.errors import UserError
 from msd_core.models.prompted.address import Address
 
-_PRODUCT = "minority-stress-dashboard"
-_PACKAGES = [_PRODUCT, "dask", "distributed", "numpy", "pandas", "scikit-learn", "torch", "transformers"]
+_PACKAGES = [
+    "minority-stress-dashboard",
+    "dask",
+    "distributed",
+    "numpy",
+    "pandas",
+    "scikit-learn",
+    "torch",
+    "transformers",
+]
 _CONNECT_SECONDS = 10
 _TLS_SETTINGS = ", ".join(
     f"DASK_DISTRIBUTED__COMM__TLS__{name}" for name in ("CA_FILE", "CLIENT__CERT", "CLIENT__KEY")
@@ -57,7 +65,7 @@ def open_client(address: Address) -> Iterator[Any]:
         import distributed
     except ImportError:
         raise UserError(
-            f"--scheduler needs Dask, which is not installed. Use: pip install '{_PRODUCT}[cluster]'"
+            "--scheduler needs Dask, which is not installed. In the checkout, use: pip install '.[cluster]'"
         ) from None
     if address.scheme == "tls" and not dask.config.get("distributed.comm.tls.ca-file"):
         raise UserError(f"A tls:// scheduler needs certificates. Name their files in {_TLS_SETTINGS}.")

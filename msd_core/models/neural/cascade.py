@@ -64,6 +64,8 @@ class Cascade(NeuralClassifier):
         texts = data.train["text"]
         lessons = pd.DataFrame({"text": [*texts, *blend(texts, self.blueprint.seed)]})
         scores = self.teacher.predict(lessons, progress.within(Stage.TEACHING)).text
+        weights = data.train["weight"].reset_index(drop=True)
+        lessons["weight"] = weights.reindex(lessons.index, fill_value=weights.mean())
         return lessons.join(pd.DataFrame(scores.clip(_SURE, 1 - _SURE), columns=self.blueprint.targets))
 
     def _unsure(self, scores: Floats) -> NDArray[np.bool_]:
