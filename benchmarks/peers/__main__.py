@@ -32,7 +32,9 @@ def main(
     run: Annotated[str, typer.Argument(help="A `roberta` run. It is distilled, unless it has been.")],
     part: Annotated[list[Part] | None, typer.Option(help="By default, all.")] = None,
     keep: Annotated[Path | None, typer.Option(help="A folder for finished seeds, to resume from.")] = None,
-    recipe: Annotated[str, typer.Option(help="For `f1`. The peer gets as many epochs.")] = "brisk",
+    recipe: Annotated[
+        list[str] | None, typer.Option(help="For `f1`; by default, brisk. The peer gets the first's epochs.")
+    ] = None,
     seeds: int = 3,
     sample: Annotated[int, typer.Option(help="How many posts `pace` trains on.")] = 320,
 ) -> None:
@@ -51,7 +53,7 @@ def main(
         kept = keep or Path(scratch)
         kept.mkdir(parents=True, exist_ok=True)
         parts: dict[Part, Callable[[], Iterator[Row]]] = {
-            Part.F1: lambda: fine_tuning.time_to_f1(posts, model, recipe, seeds, kept),
+            Part.F1: lambda: fine_tuning.time_to_f1(posts, model, recipe or ["brisk"], seeds, kept),
             Part.PACE: lambda: fine_tuning.pace(posts, model, sample),
             Part.SCORING: lambda: Scoring(workspace, large, kept).beside_pipeline(),
             Part.BULK: lambda: Scoring(workspace, large, kept).beside_onnx(cascade()),

@@ -18,44 +18,45 @@ _SAME_F1 = 0.01
 _TRAINER = "transformers' Trainer"
 
 
-def time_to_f1(posts: pd.DataFrame, model: str, recipe: str, seeds: int, kept: Path) -> Iterator[Row]:
+def time_to_f1(posts: pd.DataFrame, model: str, recipes: list[str], seeds: int, kept: Path) -> Iterator[Row]:
     """Each side stops at the first epoch whose mean F1 is within 0.01 of the peer's best.
 
-    A seed's two trainings run back to back and are then saved in `kept`, so a stopped run resumes.
+    A seed's trainings run back to back and are then saved in `kept`, so a stopped run resumes.
     """
     train, validation = (posts[posts["split"] == split] for split in (TRAIN, VALIDATION))
-    files = [kept / f"{model}-{recipe}-seed-{seed}.json" for seed in range(seeds)]
+    names = [Path(recipe).stem for recipe in recipes]
+    files = [kept / f"{'-'.join([model, *names])}-seed-{seed}.json" for seed in range(seeds)]
     for seed, file in enumerate(files):
         if not file.exists():
-            blueprint = draw_blueprint(model, None, recipe, seed, posts)
-            sides = [side(blueprint, train, validation) for side in (ours, trainer)]
+            blueprints = [draw_blueprint(model, None, recipe, seed, posts) for recipe in recipes]
+            sides = [ours(blueprint, train, validation) for blueprint in blueprints]
+            sides.append(trainer(blueprints[0], train, validation))
             file.write_text(json.dumps([[astuple(epoch) for epoch in side] for side in sides]))
 
     # Each is epochs × (seconds, F1).
-    mine, theirs = np.mean([json.loads(file.read_text()) for file in files], axis=0)
+    by_side = zip(*(json.loads(file.read_text()) for file in files), strict=True)
+    *by_recipe, theirs = (np.mean(side, axis=0) for side in by_side)
     target = theirs[:, 1].max() - _SAME_F1
-    our_seconds, their_seconds = (_seconds_to(side, target) for side in (mine, theirs))
-    curves = (", ".join(f"{f1:.3f}" for f1 in side[:, 1]) for side in (mine, theirs))
-    yield Row.of_times(
-        f"Fine-tuning (`{recipe}`), time to a validation F1 of {target:.3f}",
-        _TRAINER,
-        our_seconds,
-        their_seconds,
-        "Mean F1 by epoch: ours {}; theirs {}".format(*curves),
-    )
-    our_rate, their_rate = (len(train) * len(side) / side[-1, 0] for side in (mine, theirs))
-    yield Row.of_rates(f"Fine-tuning (`{recipe}`)", _TRAINER, our_rate, their_rate)
+    for name, mine in zip(names, by_recipe, strict=True):
+        curves = (", ".join(f"{f1:.3f}" for f1 in side[:, 1]) for side in (mine, theirs))
+        yield Row.of_times(
+            f"Fine-tuning (`{name}`), time to a validation F1 of {target:.3f}",
+            _TRAINER,
+            _seconds_to(mine, target),
+            _seconds_to(theirs, target),
+            "Mean F1 by epoch: ours {}; theirs {}".format(*curves),
+        )
 
 
 def pace(posts: pd.DataFrame, model: str, sample: int) -> Iterator[Row]:
     """The whole recipe on a sample of the training posts, its warming up included."""
     blueprint = draw_blueprint(model, None, "tuned", 0, posts)
     train = posts[posts["split"] == TRAIN].sample(sample, random_state=0)
-    epochs = ours(blueprint, train, train[:1])
-    rate = sample * len(epochs) / epochs[-1].seconds
-    yield Row.of_rates(
-        "Fine-tuning (`tuned`)", "The authors' settings", rate, authors_rate(str(blueprint.backbone), train)
-    )
+    runs = (side(blueprint, train, train[:1]) for side in (ours, trainer))
+    rate, trainers = (sample * len(epochs) / epochs[-1].seconds for epochs in runs)
+    work = f"Fine-tuning (`tuned`), {sample} posts"
+    yield Row.of_rates(work, _TRAINER, rate, trainers)
+    yield Row.of_rates(work, "The authors' settings", rate, authors_rate(str(blueprint.backbone), train))
 
 
 def _seconds_to(epochs: NDArray[np.float64], f1: float) -> float:

@@ -20,7 +20,7 @@ from msd_core.errors import UserError
 
 RECIPES = {
     "tuned": "Fine-tunes the encoder: the best quality per minute",
-    "brisk": "Fine-tunes half of it, in one pass: over twice as fast",
+    "brisk": "Fine-tunes a third of it, in one pass: about three times as fast",
     "quick": "Leaves the encoder frozen: several times faster",
     "paper": "The paper's own settings: slow without a GPU",
 }
