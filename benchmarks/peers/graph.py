@@ -74,13 +74,14 @@ def stepping(posts: pd.DataFrame) -> Iterator[Row]:
     adjacency = _adjacency(graph)
     nodes = torch.cat([features, features.new_zeros(len(graph.vocabulary.words), features.shape[1])])
 
-    rounded = features.to(pick_device().dtype)
+    # Both sides' dense products are in the device's precision, through the same kernels.
+    rounded, nodes = (part.to(pick_device().dtype) for part in (features, nodes))
 
     def ours() -> Tensor:
         return head.on_graph(rounded, edges, torch.empty(0))
 
     def theirs() -> Tensor:
-        hidden = nn.functional.elu(_Symmetric.apply(adjacency, head.first(nodes)) + head.first_bias)
+        hidden = nn.functional.elu(_Symmetric.apply(adjacency, head.project(nodes).float()) + head.first_bias)
         hidden = nn.functional.dropout(hidden, _RECIPE.head.dropout, head.training)
         return _Symmetric.apply(adjacency, head.second(hidden))[: len(train)] + head.second_bias
 

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor, nn
-from torch.nn.functional import elu, leaky_relu
+from torch.nn.functional import elu, leaky_relu, linear
 
 from msd_core.models.neural.edges import Edges
 from msd_core.models.neural.products import Dense
@@ -21,6 +21,7 @@ from msd_core.models.recipe import Recipe
 _ATTENTION_SLOPE = 0.2
 # Keeps exp() finite. A trained score is a few units.
 _LARGEST_SCORE = 30.0
+_MASK_STARTS = 2**18
 
 
 class GraphHead(nn.Module, ABC):
@@ -33,11 +34,12 @@ class GraphHead(nn.Module, ABC):
 
     def __init__(self, width: int, targets: int, recipe: Recipe) -> None:
         super().__init__()
-        self.dropped = min(round(256 * recipe.head.dropout), 255)  # Of every 256 hidden units.
+        self.dropout = recipe.head.dropout
+        self._masks = torch.empty(0)
 
     def project(self, features: Tensor) -> Tensor:
         """The first layer's product, in the precision of `features`. Both halves start from it."""
-        return Dense(features.dtype, self.first)(features).to(self.first.weight.dtype)
+        return Dense(features.dtype, self.first)(features)
 
     def on_graph(self, features: Tensor, edges: Edges, word_neighbours: Tensor) -> Tensor:
         """The logits of the graph's own posts."""
@@ -62,13 +64,19 @@ class GraphHead(nn.Module, ABC):
 
     def _message(self, received: Tensor) -> Tensor:
         """`received` is overwritten."""
-        hidden = elu(received.flatten(1).add_(self.first_bias), inplace=True)
-        if not (self.training and self.dropped):
-            return self.second(hidden)
-        # Dropout from random bytes, eight to a draw. torch's own would be over half of the step.
-        draws = hidden.new_empty(hidden.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
-        kept = draws.view(torch.uint8)[: hidden.numel()].view_as(hidden).ge_(self.dropped)
-        return self.second(hidden * kept.to(hidden.dtype)) / (1 - self.dropped / 256)
+        hidden = elu(received.flatten(1).add_(self.first_bias.to(received.dtype)), inplace=True)
+        if self.training and self.dropout:
+            hidden = hidden * self._mask(hidden)
+        weight = self.second.weight
+        return linear(hidden, weight.to(hidden.dtype)).to(weight.dtype) / (1 - self.training * self.dropout)
+
+    def _mask(self, hidden: Tensor) -> Tensor:
+        """A random stretch of one long draw. To draw afresh would take most of the step."""
+        size = hidden.numel()
+        if len(self._masks) < size + _MASK_STARTS:
+            self._masks = hidden.new_empty(size + _MASK_STARTS).bernoulli_(1 - self.dropout)
+        start = int(torch.randint(_MASK_STARTS, ()))
+        return self._masks[start : start + size].view_as(hidden)
 
 
 class GraphConvolution(GraphHead):
@@ -93,8 +101,8 @@ class GraphConvolution(GraphHead):
         return edges.weights
 
     def _self_loops(self, projected: Tensor, edges: Edges) -> Tensor:
-        loops = projected.new_tensor(edges.self_loops)[:, None]
-        return loops * self._message(loops * projected)
+        loops = self.second_bias.new_tensor(edges.self_loops)[:, None]
+        return loops * self._message(loops.to(projected.dtype) * projected)
 
 
 class GraphAttention(GraphHead):
@@ -115,6 +123,10 @@ class GraphAttention(GraphHead):
         self.second_sender, self.second_receiver = (
             nn.Parameter(0.1 * torch.randn(targets)) for _ in range(2)
         )
+
+    def project(self, features: Tensor) -> Tensor:
+        """Attention's exponentials need the weights' precision."""
+        return super().project(features).to(self.first.weight.dtype)
 
     def word_messages(self, projected: Tensor, edges: Edges, word_neighbours: Tensor) -> Tensor:
         projected = projected.unflatten(1, self.shape)
