@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 _EDGE = 1e-7
 _LEAST_SLOPE = 1e-3
+_MOST_STEPS, _SETTLED = 100, 1e-6
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,31 @@ def fit_calibration(labels: ArrayLike, raw: ArrayLike) -> Calibration:
         return Calibration()
     # Platt's softened labels keep a small, separable sample from giving certainties.
     targets = np.where(stress, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-    design = np.column_stack([odds, np.ones(len(odds))])
-
-    def loss(parameters: Any) -> tuple[float, Any]:
-        scores = design @ parameters
-        gradient = design.T @ (scipy.special.expit(scores) - targets)
-        return np.sum(np.logaddexp(0, scores) - targets * scores), gradient
-
-    bounds = [(_LEAST_SLOPE, None), (None, None)]
-    slope, intercept = scipy.optimize.minimize(loss, [1.0, 0.0], jac=True, bounds=bounds).x
+    ones = np.ones(len(odds))
+    slope, intercept = _regress(np.column_stack([odds, ones]), targets, 0)
+    if slope < _LEAST_SLOPE:
+        slope, (intercept,) = _LEAST_SLOPE, _regress(ones[:, None], targets, _LEAST_SLOPE * odds)
     return Calibration(float(slope), float(intercept))
+
+
+def _regress(design: Any, targets: Any, offset: Any) -> Any:
+    """Logistic regression by Newton's method. scipy's optimisers are slow to import."""
+
+    def loss(parameters: Any) -> float:
+        scores = design @ parameters + offset
+        return np.sum(np.logaddexp(0, scores) - targets * scores)
+
+    parameters = np.zeros(design.shape[1])
+    for _ in range(_MOST_STEPS):
+        chances = scipy.special.expit(design @ parameters + offset)
+        curvature = (design.T * chances * (1 - chances)) @ design
+        step, before = np.linalg.lstsq(curvature, design.T @ (chances - targets))[0], loss(parameters)
+        while np.abs(step).max() > _SETTLED and loss(parameters - step) >= before:
+            step /= 2
+        parameters -= step
+        if np.abs(step).max() <= _SETTLED:
+            break
+    return parameters
 
 
 def _log_odds(raw: ArrayLike) -> Any:

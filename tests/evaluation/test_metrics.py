@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 from sklearn import metrics as reference
+from sklearn.linear_model import LogisticRegression
 
 from msd_core.evaluation.bootstrap import intervals
 from msd_core.evaluation.calibration import fit_calibration
@@ -100,6 +101,25 @@ def test_calibration_recovers_the_true_probabilities():
     overconfident = expit(3 * logit(truth) + 1)
     calibrate = fit_calibration(random.random(len(truth)) < truth, overconfident)
     np.testing.assert_allclose(calibrate(overconfident), truth, atol=0.02)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_calibration_is_the_regression_on_platts_softened_labels(seed):
+    random = np.random.default_rng(seed)
+    labels = np.arange(random.integers(4, 200)) % random.integers(2, 5) == 0
+    odds = np.clip(random.uniform(0.1, 6) * random.normal(3 * labels - 2, random.uniform(0.1, 2)), -15, 15)
+    soft = np.where(labels, (labels.sum() + 1) / (labels.sum() + 2), 1 / ((~labels).sum() + 2))
+    peer = LogisticRegression(C=np.inf, tol=1e-10).fit(
+        np.tile(odds, 2)[:, None], np.repeat([1, 0], len(odds)), np.concatenate([soft, 1 - soft])
+    )
+    fitted = fit_calibration(labels, expit(odds))
+    assert (fitted.slope, fitted.intercept) == pytest.approx((peer.coef_[0, 0], peer.intercept_[0]), abs=1e-4)
+
+
+@pytest.mark.parametrize("raw", [[0.9, 0.8, 0.7, 0.1], [0.3] * 4, [0.5] * 4])
+def test_scores_that_tell_nothing_or_mislead_are_calibrated_to_the_rate(raw):
+    calibrate = fit_calibration([0, 0, 0, 1], raw)
+    assert calibrate.slope > 0 and calibrate(raw) == pytest.approx([(3 / 5 + 2 / 3) / 4] * 4, abs=0.001)
 
 
 def test_a_small_separable_sample_gives_no_certainty():
