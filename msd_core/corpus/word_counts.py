@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from msd_core.corpus.cores import by_batch
 
 _PUNCTUATION = ".,!?;:\"'()*"
 
@@ -31,9 +34,8 @@ class Runs:
 
 def read_words(texts: pd.Series | Sequence[str], words_of: WordFinder) -> tuple[Runs, Runs, list[str]]:
     """Each text's pieces between white space, each distinct piece's words, and those words as first met."""
-    column = pa.array(texts, pa.large_string())
-    split = pc.ascii_split_whitespace(column if isinstance(column, pa.Array) else column.combine_chunks())
-    pieces = split.flatten().dictionary_encode()
+    encoded, lengths = zip(*by_batch(_split, texts), strict=True)
+    pieces = pa.chunked_array(encoded).unify_dictionaries().combine_chunks()
 
     bare = pc.ascii_lower(pc.ascii_trim(pieces.dictionary, _PUNCTUATION))
     plain = pc.ascii_is_alpha(bare).to_numpy(zero_copy_only=False)
@@ -46,8 +48,8 @@ def read_words(texts: pd.Series | Sequence[str], words_of: WordFinder) -> tuple[
         pa.array(chain.from_iterable(others), pa.large_string()),
     ).dictionary_encode()
     return (
-        Runs(pieces.indices.to_numpy(), split.offsets.to_numpy()),
-        Runs(words.indices.to_numpy(), np.cumsum(np.pad(sizes, (1, 0)), dtype=np.int32)),
+        Runs(pieces.indices.to_numpy(), _offsets(np.concatenate(lengths))),
+        Runs(words.indices.to_numpy(), _offsets(sizes)),
         words.dictionary.to_pylist(),
     )
 
@@ -56,3 +58,13 @@ def word_matrix(texts: pd.Series, words_of: WordFinder) -> tuple[csr_array, list
     """Texts × distinct words, as counts, and those words."""
     pieces, spelled, words = read_words(texts.fillna("").astype("str"), words_of)
     return pieces.incidence(len(spelled.offsets) - 1) @ spelled.incidence(len(words)), words
+
+
+def _split(texts: Any) -> tuple[Any, NDArray[np.int32]]:
+    """The texts' pieces, end to end, and how many each text has."""
+    split = pc.ascii_split_whitespace(texts)
+    return split.flatten().dictionary_encode(), np.diff(split.offsets.to_numpy())
+
+
+def _offsets(sizes: NDArray[np.int32]) -> NDArray[np.int32]:
+    return np.cumsum(np.pad(sizes, (1, 0)), dtype=np.int32)

@@ -26,7 +26,10 @@ def resampled_counts(labels: ArrayLike, flags: Sequence[ArrayLike], groups: Arra
         ]
     )
     # Groups with the same counts are interchangeable, so one multinomial draw stands for a whole resample.
-    kinds, frequency = np.unique(by_group, axis=0, return_counts=True)
+    # np.unique finds them too, but is many times slower over rows.
+    by_group = by_group[np.lexsort(by_group.T[::-1])]
+    starts = np.flatnonzero(np.diff(by_group, axis=0, prepend=-1).any(axis=1))
+    kinds, frequency = by_group[starts], np.diff(starts, append=len(found))
     draws = np.random.default_rng(0).multinomial(len(found), frequency / len(found), RESAMPLES)
     return (draws.astype(float) @ kinds).reshape(RESAMPLES, len(flags), 4)
 

@@ -7,6 +7,7 @@ from itertools import groupby
 
 import pandas as pd
 
+from msd_core.corpus.cores import matching
 from msd_core.explain.identity_terms import Term, Terms, spelling
 
 
@@ -61,7 +62,7 @@ class Finder:
         # "Anti-gay" mentions an identity, and "bi-weekly" does not.
         self._pattern = re.compile(rf"(?<![^\W_])(?:{either})(?!-?[^\W_])", re.I)
         # Arrow's engine is many times faster but cannot look around, so it only rules texts out.
-        self._sieve = f"(?i)(?:^|[^a-z0-9])(?:{either})(?:[^a-z0-9]|$)"
+        self._sieve = f"(?:^|[^a-z0-9])(?:{either})(?:[^a-z0-9]|$)"
 
     def find(self, text: str) -> list[Mention]:
         found: list[Mention] = []
@@ -79,7 +80,7 @@ class Finder:
 
     def identities(self, texts: pd.Series) -> pd.DataFrame:
         """A column for each identity, in the list's order, true for the texts that mention it."""
-        likely = texts[texts.astype("str").str.contains(self._sieve)]
+        likely = texts[matching(texts.astype("str"), self._sieve)]
         found = [
             {term.identity for each in self.find(text) for term in each.terms} for text in likely.tolist()
         ]

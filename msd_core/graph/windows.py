@@ -8,6 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import sparse
 
+from msd_core.corpus.cores import on_every_core
+
 # Few enough for a block's pairs to stay in the processor's cache.
 _BLOCK_TOKENS = 20_000
 
@@ -74,7 +76,8 @@ def _pair_windows(
 
     next_words, next_first = following(tokens, 0), following(first, len(tokens))
 
-    def rows(start: int, end: int) -> Any:
+    def rows(block: tuple[int, int]) -> Any:
+        start, end = block
         own = places.indices[places.indptr[start] : places.indptr[end]]
         # A later token's span never ends sooner, so the overlap ends with this token's span.
         overlap = next_first[own]
@@ -93,5 +96,5 @@ def _pair_windows(
         )
 
     starts = np.searchsorted(places.indptr, np.arange(_BLOCK_TOKENS, len(tokens), _BLOCK_TOKENS))
-    ahead = sparse.vstack([rows(*block) for block in pairwise(np.unique([0, *starts, n_words]))], "csr")
+    ahead = sparse.vstack(on_every_core(rows, list(pairwise(np.unique([0, *starts, n_words])))), "csr")
     return sparse.csr_array(ahead + ahead.T)

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 import pandas as pd
 
+from msd_core.corpus.cores import matching
 from msd_core.evaluation.bands import Band
 from msd_core.evaluation.predictions import column
 from msd_core.schema import FACTORS, LABEL, SPLITS, UNASSIGNED
@@ -87,14 +88,13 @@ def search_pattern(search: str) -> str:
 
 
 def select_posts(posts: pd.DataFrame, filters: Filters) -> Selection:
-    matching = posts[_passes(posts, filters)]
+    passes = _passes(posts, filters)
     if pattern := search_pattern(filters.search):
-        in_text = matching["text"].str.contains(pattern, case=False)
-        matching = matching[in_text | (matching["post_id"] == filters.search.strip())]
+        passes &= matching(posts["text"], pattern) | (posts["post_id"] == filters.search.strip())
     # A post that someone has marked is theirs to find again, under any run.
     keep_all = filters.trained_on or filters.mark or "trained_on" not in posts
-    kept = matching if keep_all else matching[~matching["trained_on"]]
-    return Selection(_sorted(kept, filters.order, filters.found), hidden=len(matching) - len(kept))
+    kept = posts[passes if keep_all else passes & ~posts["trained_on"]]
+    return Selection(_sorted(kept, filters.order, filters.found), hidden=int(passes.sum()) - len(kept))
 
 
 def split_choices(posts: pd.DataFrame) -> list[str]:

@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from msd_core.corpus.cores import by_batch
 from msd_core.schema import FACTORS, LABEL, SPLITS, UNASSIGNED
 from msd_core.store.corpora import load_posts
 from msd_core.store.records import Corpus
 
 _BINS = 30
-_BATCH = 8192
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,7 @@ def describe(posts: pd.DataFrame) -> Description:
 
 def lengths_in_words(texts: pd.Series) -> pd.Series:
     """Prepared texts have no space at either end. In batches, so that the words are never all in memory."""
-    batches = pa.table({"text": texts}).to_batches(_BATCH)
-    counts = [pc.list_value_length(pc.ascii_split_whitespace(batch["text"])) for batch in batches]
+    counts = by_batch(lambda batch: pc.list_value_length(pc.ascii_split_whitespace(batch)), texts)
     return pd.Series(pa.chunked_array(counts, pa.int32()).to_numpy(), texts.index)
 
 

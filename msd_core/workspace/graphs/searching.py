@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from msd_core.corpus.text import prepare_text
+from msd_core.corpus.cores import matching
 from msd_core.graph.atlas import Atlas
 from msd_core.graph.links import is_link
 from msd_core.graph.neighbourhoods import FIGURE_POSTS, POST, WORD, node_id
@@ -36,7 +37,7 @@ def search_graph(workspace: Workspace, source: GraphSource, search: str) -> Foun
     if known and len(known) == len(terms) and all(len(words(part)) < 2 for part in search.split(",")):
         return Found(known[:FIGURE_POSTS])
 
-    if search and len(rows := posts.index[posts["text"].str.contains(search_pattern(search), case=False)]):
+    if search and len(rows := posts.index[matching(posts["text"], search_pattern(search))]):
         shown = rows[:FIGURE_POSTS]
         note = f"Posts with that text: {len(rows):,}."
         if len(shown) < len(rows):
