@@ -1,8 +1,10 @@
 """Texts as runs of word numbers, with no Python object for each word."""
 
-from collections.abc import Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -35,9 +37,13 @@ class Numbered:
         return by_term.tocsr()
 
 
-def number_terms(posts: Sequence[Sequence[str]]) -> Numbered:
-    tokens, terms = pd.factorize(pd.Index(list(chain.from_iterable(posts)), dtype=object))
-    return Numbered(terms, tokens.astype(np.int32), np.cumsum([0, *map(len, posts)], dtype=np.int32))
+def number_terms(posts: Iterable[Sequence[str]]) -> Numbered:
+    numbers = defaultdict[str, int](count().__next__)
+    tokens, offsets = array("i"), [0]
+    for post in posts:
+        tokens.extend(map(numbers.__getitem__, post))
+        offsets.append(len(tokens))
+    return Numbered(pd.Index(list(numbers), dtype=object), np.asarray(tokens), np.array(offsets, np.int32))
 
 
 def number_words(texts: Sequence[str]) -> Numbered:

@@ -16,8 +16,8 @@ import numpy as np
 from msd_core.errors import UserError
 from msd_core.models.catalogue import BASELINES
 from msd_core.models.interface import Blueprint, Classifier
+from msd_core.models.vocabularies import ESTIMATORS, LINES
 
-ESTIMATORS = "estimators.skops"
 NEURAL_FILES = (
     "heads.safetensors",
     *(f"encoder/{name}" for name in ("config.json", "model.safetensors", "tokenizer.json")),
@@ -69,23 +69,23 @@ class UnsafeModelError(UserError):
         super().__init__(f"A run bundle cannot hold this model, because {what}.")
 
 
-def model_files(blueprint: Blueprint) -> tuple[str, ...]:
+def model_files(blueprint: Blueprint, folder: Path) -> tuple[str, ...]:
     """Those that travel as they are. A vocabulary travels as JSON."""
     if blueprint.model in BASELINES:
-        return (ESTIMATORS,)
+        return (LINES if (folder / LINES).exists() else ESTIMATORS,)
     return tuple(folder + name for folder in blueprint.parts() for name in NEURAL_FILES)
 
 
 def vet_files(blueprint: Blueprint, folder: Path) -> None:
-    if blueprint.model in BASELINES:
+    if ESTIMATORS in model_files(blueprint, folder):
         with zipfile.ZipFile(folder / ESTIMATORS) as archive:
             for node in _objects(json.loads(archive.read("schema.json"))):
                 name = f"{node.get('__module__')}.{node.get('__class__')}"
                 if "__loader__" in node and name not in _SKOPS_TYPES.get(node["__loader__"], ()):
                     raise UnsafeModelError("its estimator holds a type that none of the baselines has")
-        return
-    for name, part in blueprint.parts().items():
-        _vet_encoder(part, folder / name)
+    elif blueprint.model not in BASELINES:
+        for name, part in blueprint.parts().items():
+            _vet_encoder(part, folder / name)
 
 
 def _vet_encoder(blueprint: Blueprint, folder: Path) -> None:

@@ -7,11 +7,11 @@ import pandas as pd
 from safetensors.numpy import load_file, save_file
 
 from msd_core.graph.links import post_links
-from msd_core.graph.words import words
 from msd_core.models.catalogue import BASELINES, MODELS
 from msd_core.models.interface import Blueprint
 
 TERMS, WORDS, HEADS = "terms.parquet", "words.parquet", "heads.safetensors"
+ESTIMATORS, LINES = "estimators.skops", "lines.safetensors"
 _MESSAGES = "graph.messages"
 
 
@@ -29,18 +29,12 @@ def listed_terms(blueprint: Blueprint, folder: Path) -> set[str]:
 
 def terms_among(wanted: set[str], posts: pd.DataFrame, blueprint: Blueprint) -> set[str]:
     """Which of `wanted` any of `posts` has: as a word, a run of words, or its thread's or author's node."""
+    # Most commands that import this module never get here, and need no scipy.
+    from msd_core.models.tfidf import count_terms
+
     longest = blueprint.recipe.tfidf.ngrams if blueprint.model in BASELINES else 1
-    missing = set(wanted)
-    for text in posts["text"].tolist():
-        if not missing:
-            break
-        found = words(text)
-        missing.difference_update(found)
-        for length in range(2, longest + 1):
-            missing.difference_update(" ".join(found[i : i + length]) for i in range(len(found) - length + 1))
-    if missing:
-        missing.difference_update(*post_links(posts, blueprint.recipe.graph.links) or ())
-    return wanted - missing
+    links = post_links(posts, blueprint.recipe.graph.links) or ()
+    return wanted - wanted.difference(count_terms(posts["text"], longest)[1], *links)
 
 
 def write_without(terms: Collection[str], blueprint: Blueprint, source: Path, target: Path) -> None:

@@ -219,7 +219,7 @@ def test_bad_input_exits_with_2_names_its_cause_and_writes_nothing(command, msd,
 
 def test_a_damaged_model_is_reported_and_its_predictions_still_open(command, msd, toy, tmp_path):
     trained = msd("train", "logreg", "--corpus", "toy")
-    next(tmp_path.rglob("*.skops")).write_bytes(b"damaged")
+    next(tmp_path.rglob("lines.safetensors")).write_bytes(b"damaged")
     outcome = command("predict", trained["run"], "toy.csv", "--out", "out.csv")
     assert (outcome.status, "missing or damaged" in outcome.err) == (2, True)
     assert msd("evaluate", trained["run"]) == trained["test"]

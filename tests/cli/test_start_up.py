@@ -17,7 +17,7 @@ from tests.team import code
 # Each stage runs after those above it, in one process, and must leave its libraries unloaded.
 STAGES = {
     "numpy sqlalchemy": ["--help", "--version", "train --help"],
-    "scipy.optimize": [
+    "scipy.special": [
         "models",
         "corpora",
         "runs list",
@@ -31,7 +31,7 @@ STAGES = {
         "restrict toy",
         "log",
     ],
-    "sklearn scipy.stats plotly alembic": [
+    "sklearn scipy.optimize scipy.stats plotly alembic": [
         "import toy.csv --name other",
         "graph --corpus toy",
         "trend graph --corpus toy --by all",
@@ -39,17 +39,18 @@ STAGES = {
         "export codes toy --out codes.csv",
         "runs import-answers posts.csv --corpus toy --answer label",
         "backup all.zip",
-    ],
-    "torch transformers streamlit": [
-        "train logreg --corpus toy --name words",
         "evaluate words --corpus other",
         "predict words toy.csv --out scored.csv",
         "explain words --text afraid",
-        "study --corpus toy --models naive-bayes --seeds 1 --out study",
-        "prompt --corpus toy --model any --base-url http://127.0.0.1/v1 --preview",
         "runs export words --out words.msdrun",
         "runs import words.msdrun",
         "runs delete words --yes",
+    ],
+    "skops": ["train logreg --corpus toy"],
+    "torch transformers streamlit": [
+        "train adaboost --corpus toy",
+        "study --corpus toy --models naive-bayes --seeds 1 --out study",
+        "prompt --corpus toy --model any --base-url http://127.0.0.1/v1 --preview",
         "restore all.zip",
         "withdraw --corpus toy --author writer1 --yes",
         "delete toy --yes",
@@ -70,6 +71,7 @@ for libraries, commands in json.loads(sys.argv[1]).items():
 
 def test_a_command_imports_only_what_it_needs(msd, toy, tiny, tmp_path, monkeypatch):
     msd("train", "bert-gcn", "--corpus", "toy", "--backbone", tiny, "--recipe", "quick", "--name", "gcn")
+    msd("train", "logreg", "--corpus", "toy", "--name", "words")
     workspace = msd_core.open_workspace()
     drawn = draw(workspace, msd_core.find_corpus(workspace, "toy"), Queue.AUDIT, limit=1)
     assert not code(workspace, start_round(workspace, drawn), drawn.rows[0], STRESS)

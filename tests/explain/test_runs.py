@@ -105,10 +105,8 @@ def test_a_words_contribution_is_its_weight_times_its_feature(workspace, trained
     run = trained("logreg", "ngrams = 1")
     scores = explain_text(workspace, run, "hiding at the picnic, hiding", "concealment").attribution.scores
     with using_model(run) as classifier:
-        features = classifier.vectoriser.transform(["hiding at the picnic, hiding"]).toarray()[0]
-        parts = pd.Series(
-            features * classifier.estimators[1].coef_[0], classifier.vectoriser.get_feature_names_out()
-        )
+        features = classifier.terms.features(pd.Series(["hiding at the picnic, hiding"])).toarray()[0]
+        parts = pd.Series(features * classifier.estimators[1].slopes, classifier.terms.names)
     assert scores == pytest.approx(
         [parts["hiding"] / 2, 0, parts["the"], parts["picnic"], parts["hiding"] / 2]
     )

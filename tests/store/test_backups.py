@@ -114,7 +114,7 @@ def test_a_backup_replaces_only_a_backup_and_never_a_sound_one_with_damage(lab, 
         backup(open_workspace(tmp_path / "empty"), file)
     assert file.read_bytes() == before
     backup(lab, file)
-    (find_run(lab, "lab-logreg").folder / "estimators.skops").write_bytes(b"rot")
+    (find_run(lab, "lab-logreg").folder / "lines.safetensors").write_bytes(b"rot")
     with pytest.raises(UserError, match="'lab-logreg' are damaged"):
         backup(lab, file)
     assert backup(lab, tmp_path / "second").damaged == ("the run 'lab-logreg'",)

@@ -71,7 +71,7 @@ def test_a_linear_svm_travels_as_plain_weights(lab, colleague, tmp_path):
     assert_travels(lab, run, colleague, tmp_path / "run.msdrun")
     assert not files_holding(run.folder, "support_vectors")
     posts = load_posts(run.corpus)
-    features, learnt = load_classifier(run).vectoriser.transform(posts["text"]), posts["split"] == "train"
+    features, learnt = load_classifier(run).terms.features(posts["text"]), posts["split"] == "train"
     labels, weights = labels_and_weights(posts[learnt], run.blueprint)
     svm = SVC(kernel="linear", tol=1e-9).fit(features[learnt.to_numpy()], labels[:, 0], weights[:, 0])
     assert load_scores(run.folder)["p_text"].to_numpy() == pytest.approx(
@@ -114,7 +114,7 @@ def test_its_stand_in_corpus_is_unlisted_open_to_the_team_and_deleted_with_it(la
 
 def test_a_run_that_holds_posts_or_is_damaged_is_not_exported(lab, tmp_path):
     damaged = find_run(lab, "lab-logreg")
-    (damaged.folder / "estimators.skops").write_bytes(b"rot")
+    (damaged.folder / "lines.safetensors").write_bytes(b"rot")
     svm = train(lab, TrainingRequest("svm", find_corpus(lab, "lab").name, recipe="paper"))
     for run, why in (
         (svm, "word counts"),

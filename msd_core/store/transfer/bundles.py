@@ -16,15 +16,8 @@ from msd_core.models.catalogue import BASELINES
 from msd_core.models.classifiers import classifier_type
 from msd_core.models.interface import TEACHER_FOLDER, Blueprint
 from msd_core.models.progress import Progress
-from msd_core.models.vetting import (
-    ESTIMATORS,
-    NEURAL_FILES,
-    UnsafeModelError,
-    model_files,
-    vet_files,
-    vet_loaded,
-)
-from msd_core.models.vocabularies import holds_posts, listed_terms, write_without
+from msd_core.models.vetting import NEURAL_FILES, UnsafeModelError, model_files, vet_files, vet_loaded
+from msd_core.models.vocabularies import ESTIMATORS, LINES, holds_posts, listed_terms, write_without
 from msd_core.store.corpora import load_posts
 from msd_core.store.files.folders import is_intact, new_folder
 from msd_core.store.names import clean_name
@@ -38,7 +31,13 @@ from msd_core.store.workspace import Workspace
 BUNDLE = Format("msd-run", 1, "run bundle", "msd runs export")
 
 _CONTENTS = "run.json"
-_MEMBERS = {_CONTENTS, ESTIMATORS, *NEURAL_FILES, *(f"{TEACHER_FOLDER}/{name}" for name in NEURAL_FILES)}
+_MEMBERS = {
+    _CONTENTS,
+    ESTIMATORS,
+    LINES,
+    *NEURAL_FILES,
+    *(f"{TEACHER_FOLDER}/{name}" for name in NEURAL_FILES),
+}
 _MOST_BYTES, _MOST_JSON_BYTES = 16 * 2**30, 256 * 2**20
 
 
@@ -80,7 +79,7 @@ def write_bundle(workspace: Workspace, run: Run, familiar: Familiar, file: IO[by
             vocabulary=Vocabulary.read(blueprint, changed if found else run.folder),
             familiar=PackedFamiliar.of(familiar),
         )
-        members = {name: found.get(name, run.folder / name) for name in model_files(blueprint)}
+        members = {name: found.get(name, run.folder / name) for name in model_files(blueprint, run.folder)}
         write_archive(file, BUNDLE, {}, {_CONTENTS: contents.model_dump_json().encode(), **members})
 
 
@@ -93,7 +92,7 @@ def read_bundle(workspace: Workspace, source: Path | IO[bytes], name: str | None
             contents = Contents.model_validate_json((folder / _CONTENTS).read_bytes())
             (folder / _CONTENTS).unlink()
             facts = without_places(contents.facts)
-            if set(archive.names) != {_CONTENTS, *model_files(facts.blueprint)}:
+            if set(archive.names) != {_CONTENTS, *model_files(facts.blueprint, folder)}:
                 raise damaged(BUNDLE)
             pd.DataFrame(contents.held_out.scores).to_parquet(folder / SCORES)
             if contents.vocabulary:
@@ -126,7 +125,7 @@ def _check_sizes(sizes: Mapping[str, int]) -> None:
 
 
 def _try_model(blueprint: Blueprint, folder: Path, terms: int) -> None:
-    if blueprint.model in BASELINES:
+    if (folder / ESTIMATORS).exists():
         with zipfile.ZipFile(folder / ESTIMATORS) as inner:
             check_expansion(inner, (folder / ESTIMATORS).stat().st_size, BUNDLE.title)
     vet_files(blueprint, folder)
