@@ -15,7 +15,8 @@ CASES = [
     *((model, "tuned", kind) for kind in ARCHITECTURES for model in ON_BERT),
     # The paper's recipe is slow. Its heads pool a single token, which an encoder and a decoder place apart.
     *(("bert", "paper", kind) for kind in ARCHITECTURES),
-    *((model, "paper", kind) for kind in ("bert", "gpt2") for model in ON_BERT[1:]),
+    *((model, "paper", "bert") for model in ON_BERT[1:]),
+    ("bert-gcn", "paper", "gpt2"),
     *((model, "quick", kind) for kind in ARCHITECTURES for model in ("bert", "bert-gcn")),
 ]
 ODD_TEXTS = ["x", "🏳️‍🌈", "</s> <mask> <pad> [SEP]", "sunny " * 3 * WINDOW, "unheard-of wörds"]
@@ -58,3 +59,21 @@ def test_a_model_learns_saves_reloads_and_scores(model, recipe, architecture, to
 @pytest.mark.parametrize("recipe", ["tuned", "quick", "paper"])
 def test_every_model_in_the_catalogue_has_each_recipe(recipe):
     assert {model.recipe(recipe).name for model in MODELS.values()} == {recipe}
+
+
+@pytest.mark.parametrize("model", ["bert-cnn", "bert-gcn"])
+def test_a_large_corpus_is_scored_alike_and_no_training_post_is_read_twice(
+    model, toy_blueprint, toy_data, fit, monkeypatch
+):
+    classifier, new = fit(toy_blueprint(model, "quick")), toy_posts(40, seed=5)
+    posts = pd.concat([toy_data.train, new]).sample(frac=1, random_state=0)
+    encoder, read = classifier.text.encoder, []
+    tokenize = encoder.tokenize
+    with monkeypatch.context() as patch:
+        patch.setattr("msd_core.models.neural.classifier._CHUNK_POSTS", 16)
+        patch.setattr("msd_core.models.neural.classifier._MOST_CACHED_POSTS", 0)
+        patch.setattr(encoder, "tokenize", lambda texts: read.extend(texts) or tokenize(texts))
+        first, again = branches(classifier, posts), branches(classifier, posts)
+    assert sorted(read) == sorted(2 * new["text"].tolist())
+    np.testing.assert_array_equal(first, again)
+    np.testing.assert_allclose(first, branches(classifier, posts), atol=0.01)

@@ -61,13 +61,15 @@ class NeuralClassifier:
     @torch.no_grad()
     def predict(self, posts: pd.DataFrame, progress: Progress) -> Scores:
         text, graph = np.empty((2, len(posts), len(self.blueprint.targets)))
+        states, kept = self._states, _MOST_CACHED_POSTS
+        if states is None:
+            states, kept = StateCache(self.text.encoder, keep_tokens=self.token_head is not None), 0
+        # What training has read is not read again.
+        kept = max(kept, len(states))
         for start in range(0, len(posts), _CHUNK_POSTS):
             rows = slice(start, start + _CHUNK_POSTS)
             chunk = posts.iloc[rows]
             texts = chunk["text"].tolist()
-            states = self._states
-            if states is None or len(posts) > _MOST_CACHED_POSTS:
-                states = StateCache(self.text.encoder, keep_tokens=self.token_head is not None)
             states.read(texts, partial(_report_chunk, progress, start / len(posts), len(chunk) / len(posts)))
             pooled = states.pooled(texts)
             logits = self.text(pooled) if self.token_head is None else self._token_logits(states, texts)
@@ -77,6 +79,7 @@ class NeuralClassifier:
             if not self.blueprint.recipe.factor_weight:
                 # No other head has learnt the factors.
                 text[rows, 1:] = graph[rows, 1:] = self.text(pooled)[:, 1:].sigmoid().cpu().numpy()
+            states.keep_first(kept)
         return Scores(text, None if self.graph is None else graph)
 
     def save(self, folder: Path) -> None:

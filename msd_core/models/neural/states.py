@@ -26,6 +26,9 @@ class StateCache:
         if self._file:
             weakref.finalize(self, self._file.close)
 
+    def __len__(self) -> int:
+        return len(self._pooled)
+
     def read(self, texts: Sequence[str], report: Callable[[float], None]) -> None:
         """Pass the texts that are new to the cache through the encoder."""
         new = [text for text in dict.fromkeys(texts) if text not in self._pooled]
@@ -38,6 +41,12 @@ class StateCache:
                 part = new[start : start + _POSTS_TOKENIZED]
                 for fraction in self._read(part):
                     report((start + fraction * len(part)) / len(new))
+
+    def keep_first(self, count: int) -> None:
+        """Drop all but the `count` posts that were read first."""
+        dropped = [self._pooled.popitem()[0] for _ in range(len(self) - count)]
+        if self._file and dropped:
+            self._file.truncate(min(self._places.pop(text)[0] for text in dropped))
 
     def _read(self, texts: list[str]) -> Iterator[float]:
         """Yields the share that is done."""

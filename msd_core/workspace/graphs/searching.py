@@ -6,8 +6,8 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from msd_core.corpus.text import prepare_text
 from msd_core.corpus.cores import matching
+from msd_core.corpus.text import prepare_text
 from msd_core.graph.atlas import Atlas
 from msd_core.graph.links import is_link
 from msd_core.graph.neighbourhoods import FIGURE_POSTS, POST, WORD, node_id
