@@ -1,7 +1,7 @@
 """The commands, in an order in which each has what it needs.
 
-`import` and `train` are timed as they make the workspace, and `serve` with the pages. `prompt`, `distil` and
-`demo prepare` are left out, since a neural model takes nearly all of their time.
+`import` and `train` are timed as they make the workspace, and `serve` with the pages. `demo prepare` works on
+the demo alone, and `prompt` is only previewed, since the language model takes nearly all of a run's time.
 """
 
 import shlex
@@ -27,6 +27,7 @@ COMMANDS = {
     "trend": f"trend {LOGREG} --corpus {CORPUS} --event 2023-06-01",
     "train svm": f"train svm --corpus {CORPUS}",
     "study": f"study --corpus {CORPUS} --models naive-bayes --seeds 2 --out study",
+    "prompt --preview": f"prompt --corpus {CORPUS} --model any --base-url http://127.0.0.1/v1 --preview",
     "export posts": f"export posts {CORPUS} --out out.csv",
     "export posts, as XLSX": f"export posts {CORPUS} --out out.xlsx",
     "export predictions": f"export predictions {LOGREG} --out out.csv",
@@ -47,10 +48,10 @@ COMMANDS = {
     "withdraw": f"withdraw --corpus {CORPUS} --post post-7 --yes",
     "delete": f"delete {CORPUS} --yes",
 }
-# The slower baselines can take hours at the largest size, so each is timed only when it is named.
+# These can take hours at the largest size, so each is timed only when it is named.
 ON_REQUEST = {
     f"train {model}": f"train {model} --corpus {CORPUS}" for model in ("random-forest", "adaboost", "mlp")
-}
+} | {"distil": f"distil {GRAPH_RUN} --backbone ./toy"}
 _NEEDS = {
     "runs import": "runs export",
     "runs delete": "runs rename",
