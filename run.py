@@ -54,7 +54,9 @@ def install(dev: bool) -> None:
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     # Standard output is kept for `msd`, whose --json a script may be reading.
     pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--disable-pip-version-check"]
-    if subprocess.call([*pip, "--editable", ".[dev]" if dev else "."], cwd=ROOT, stdout=sys.stderr):
+    # Compiling every module takes half of the install. It gives users a quick first start; tests need few.
+    target = ["--no-compile", "--editable", ".[dev]"] if dev else ["--editable", "."]
+    if subprocess.call([*pip, *target], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The install failed; pip says why above. Run the same command to try again.")
     stamp.write_text(wanted)
 

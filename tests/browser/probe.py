@@ -2,13 +2,12 @@
 
 import shutil
 import sys
-from contextlib import contextmanager
 
 from msd_core.locations import APP_FOLDER
 from msd_core.store.workspace import open_workspace
+from msd_core.workspace.background.demo import start_demo
 from msd_core.workspace.background.starting import cancel_job, list_jobs
-from msd_core.workspace.contents.runs import delete_run, list_runs
-from tests.browser.dashboard import Dashboard
+from tests.browser.dashboard import SERVE, Dashboard
 
 POST = "I have told nobody at work"
 
@@ -52,16 +51,18 @@ def without_models(folder):
     return {"HF_HUB_CACHE": str(folder / "no-models")}
 
 
-@contextmanager
-def idle_dashboard(folder):
-    """A server on a new workspace that has no run and no job."""
-    with Dashboard(folder / "home", env=without_models(folder)) as dashboard:
-        workspace = open_workspace(dashboard.home)
-        for job in list_jobs(workspace):
-            cancel_job(workspace, job.id)
-        for run in list_runs(workspace):
-            delete_run(workspace, run)
-        yield dashboard
+def without_demo_runs(home):
+    """Cancel the demo's jobs before a server can start them: each would take seconds of the processor."""
+    workspace = open_workspace(home)
+    start_demo(workspace)
+    for job in list_jobs(workspace):
+        cancel_job(workspace, job.id)
+    return home
+
+
+def idle_dashboard(folder, command=SERVE):
+    """A server that starts no job, on the workspace "home" in `folder`."""
+    return Dashboard(without_demo_runs(folder / "home"), without_models(folder), command)
 
 
 def probe_dashboard(folder):
@@ -81,4 +82,4 @@ def probe_dashboard(folder):
         "--server.port=0",
         "--server.headless=true",
     ]
-    return Dashboard(folder / "home", env=without_models(folder), command=command, cwd=folder)
+    return Dashboard(without_demo_runs(folder / "home"), without_models(folder), command, cwd=folder)

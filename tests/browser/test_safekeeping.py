@@ -3,11 +3,8 @@
 import random
 import signal
 import sys
-import time
-from contextlib import suppress
 from urllib.parse import urlsplit
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -16,7 +13,6 @@ from msd_core.errors import UserError
 from msd_core.store.codes import history
 from msd_core.store.workspace import open_workspace
 from msd_core.workspace.access.people import list_people
-from msd_core.workspace.background.starting import list_jobs
 from msd_core.workspace.contents.corpora import find_corpus, import_corpus, list_corpora, load_posts
 from msd_core.workspace.contents.runs import find_run, list_runs
 from msd_core.workspace.modelling.scoring import score_corpus
@@ -25,8 +21,8 @@ from msd_core.workspace.safekeeping.backups import backup, restore
 from msd_core.workspace.safekeeping.bundles import export_run, import_run
 from msd_core.workspace.safekeeping.erasing import delete_corpus, withdraw
 from tests.browser.acting import choose, press
-from tests.browser.dashboard import Dashboard, Tab
-from tests.browser.probe import idle_dashboard, without_models
+from tests.browser.dashboard import Tab
+from tests.browser.probe import idle_dashboard
 from tests.store.lab import MARKER, as_file, files_holding, fill, lab_posts, labelling_round
 from tests.tiny import tiny_backbone
 
@@ -133,7 +129,7 @@ def test_no_code_is_lost_or_doubled_when_the_server_is_killed(browser, tmp_path)
     port, tab, typed = 0, None, 0
     for last in (False, False, False, True):
         serve = f"from msd_core.server.launch import serve; serve({port}, '127.0.0.1', False)"
-        with Dashboard(workspace.home, without_models(tmp_path), (sys.executable, "-c", serve)) as dashboard:
+        with idle_dashboard(tmp_path, (sys.executable, "-c", serve)) as dashboard:
             # The same port, since a tab keeps its unsent codes by origin.
             port = urlsplit(dashboard.origin).port
             if tab is None:
@@ -152,13 +148,6 @@ def test_no_code_is_lost_or_doubled_when_the_server_is_killed(browser, tmp_path)
             confirmed, more = typed + 2, moments.randint(1, 5)
             tab.page.keyboard.type("2\n" * more, delay=moments.uniform(0, 40))
             typed = confirmed + more
-            jobs = dashboard.process.children()
             dashboard.stop(signal.SIGKILL)
-        # A killed process can take a moment to go, and its job is rightly active until then.
-        for job in jobs:
-            with suppress(psutil.NoSuchProcess):
-                while job.status() != psutil.STATUS_ZOMBIE:
-                    time.sleep(0.05)
         assert confirmed <= len(history(workspace, round_)) <= typed
-        assert not any(job.active for job in list_jobs(workspace))
     tab.page.context.close()

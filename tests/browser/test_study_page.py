@@ -6,11 +6,11 @@ import psutil
 from playwright.sync_api import expect
 
 from msd_core.store.workspace import open_workspace
-from msd_core.workspace.background.starting import cancel_job, list_jobs
+from msd_core.workspace.background.starting import list_jobs
 from msd_core.workspace.contents.corpora import import_corpus
 from tests.browser.acting import choose, enter, press
-from tests.browser.dashboard import PATIENCE_SECONDS, Dashboard
-from tests.browser.probe import without_models
+from tests.browser.dashboard import PATIENCE_SECONDS
+from tests.browser.probe import idle_dashboard
 from tests.tiny import toy_posts
 
 NAME = "![x](http://outside.invalid/x.png) <script>alert(1)</script>"
@@ -20,9 +20,7 @@ def test_a_study_is_started_stopped_resumed_and_reported(tmp_path, open_tab):
     workspace = open_workspace(tmp_path / "home")
     toy_posts(120).to_csv(tmp_path / "toy.csv", index=False)
     import_corpus(workspace, tmp_path / "toy.csv", NAME)
-    with Dashboard(workspace.home, env=without_models(tmp_path)) as dashboard:
-        for job in list_jobs(workspace):
-            cancel_job(workspace, job.id)
+    with idle_dashboard(tmp_path) as dashboard:
         tab = open_tab(dashboard, "study")
         page = tab.page
         page.get_by_role("button", name="Clear all").click()

@@ -19,7 +19,7 @@ from msd_core.workspace.contents.runs import rename_run
 from msd_core.workspace.modelling.training import TrainingRequest, train
 from tests.browser.acting import press
 from tests.browser.dashboard import Dashboard
-from tests.browser.probe import without_models
+from tests.browser.probe import idle_dashboard, without_models
 from tests.server.client import WEBSOCKET_HANDSHAKE, request, sign_in
 from tests.tiny import toy_posts
 
@@ -39,7 +39,7 @@ def workspace(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def dashboard(workspace):
-    with Dashboard(workspace.home, without_models(workspace.home.parent)) as dashboard:
+    with idle_dashboard(workspace.home.parent) as dashboard:
         yield dashboard
 
 
@@ -154,7 +154,7 @@ def test_the_documented_nginx_settings_serve_it_over_tls(workspace, tmp_path, op
     nginx = subprocess.Popen(["nginx", "-c", settings, "-e", "stderr"], stderr=subprocess.DEVNULL)
     try:
         command = [*MSD, "--port", str(inner), "--url", url]
-        with Dashboard(workspace.home, without_models(tmp_path), command) as proxied:
+        with idle_dashboard(workspace.home.parent, command) as proxied:
             assert proxied.origin == url
             tab = open_tab(proxied, "data", ignore_https_errors=True)
             file = {"name": "posts.csv", "mimeType": "text/csv", "buffer": b"text\n" + b"a post\n" * 200_000}

@@ -15,8 +15,7 @@ from msd_core.workspace.contents.predictions import load_predictions
 from msd_core.workspace.modelling.training import TrainingRequest, train
 from pages.widgets.wording import percent
 from tests.browser.acting import choose, enter, follow, listed_texts, open_view, press
-from tests.browser.dashboard import Dashboard
-from tests.browser.probe import idle_dashboard, without_models
+from tests.browser.probe import idle_dashboard, without_demo_runs
 from tests.tiny import tiny_backbone
 
 LAPTOP = {"viewport": {"width": 1366, "height": 768}}
@@ -96,7 +95,8 @@ def test_a_presenter_drags_lambda_and_shows_why_a_post_flips(tmp_path, open_tab)
     recipe.write_text('base = "quick"\n[encoder]\nlong_posts = "cut"')
     run = train(workspace, TrainingRequest("minilm-gcn", "demo", backbone=backbone, recipe=str(recipe)))
     command = [*MSD, "serve", "--public-demo", "--no-browser", "--port=0"]
-    with Dashboard(tmp_path / "home", without_models(tmp_path), command) as public:
+    without_demo_runs(workspace.home)
+    with idle_dashboard(tmp_path, command) as public:
         tab = open_tab(public, color_scheme="dark", **LAPTOP)
         page = tab.page
         expect(page.get_by_text("This public demo is read-only")).to_be_in_viewport()

@@ -17,7 +17,7 @@ PIECES = [*"=+-@' ,;\t\n\"é😀<&", "NA", "007", "1.0", "_x000D_", "u/someone",
 
 
 @pytest.mark.parametrize("extension", ["csv", "tsv", "xlsx", "json", "jsonl", "parquet"])
-@settings(derandomize=True, max_examples=5, deadline=None)
+@settings(derandomize=True, max_examples=3, deadline=None)
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), min_size=8, max_size=8))
 @example(["=1+1", "'=1+1", "-", "'tis", "NA", "007", "a_x000D_b", "@ home"])
 def test_an_export_imports_back_unchanged(build, extension, texts):

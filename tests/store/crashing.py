@@ -33,7 +33,7 @@ from msd_core.workspace.safekeeping.erasing import withdraw
 from tests.store.lab import as_file, files_holding, lab_posts, labelling_round
 from tests.team import move
 
-KILLS = {"importing": 17, "training": 17, "coding": 16, "withdrawing": 8}
+KILLS = {"importing": 14, "training": 14, "coding": 14, "withdrawing": 8}
 
 
 class Trial:

@@ -90,6 +90,7 @@ def test_preparing_the_demo_trains_each_run_once(workspace, tmp_path, monkeypatc
     monkeypatch.setattr(
         "msd_core.workspace.background.demo._FIRST_LAUNCH", (TrainingRequest("logreg", "demo"),)
     )
+    monkeypatch.setattr("msd_core.explain.swaps.MOST_POSTS", 5)
     backbone = str(tiny_backbone(tmp_path))
     runs = prepare_demo(workspace, backbone)
     assert [run.name for run in runs] == ["demo-logreg", "demo-gcn-on-tiny-bert"]
