@@ -86,7 +86,8 @@ def _holds(content, needles):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if any(_holds(archive.read(name), needles) for name in archive.namelist()):
                 return True
-    elif content.startswith(b"PAR1"):
+    # A killed writer leaves a file that has no footer, and so cannot be opened.
+    elif content.startswith(b"PAR1") and content[4:].endswith(b"PAR1"):
         content += repr(parquet.read_table(io.BytesIO(content)).to_pydict()).encode()
     return any(needle in content for needle in needles)
 
