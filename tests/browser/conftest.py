@@ -19,6 +19,8 @@ def browser():
                 "--host-resolver-rules=MAP stress.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 "--disable-quic",
                 "--disable-gpu",
+                # No page lives long enough to repay the optimising compilers.
+                "--js-flags=--max-opt=1",
             ],
         )
         yield chromium
