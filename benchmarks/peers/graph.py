@@ -95,7 +95,9 @@ def stepping(posts: pd.DataFrame) -> Iterator[Row]:
         optimiser.step()
         optimiser.zero_grad()
 
-    mine, full = (timed(partial(step, side), repeats=20)[0] for side in (ours, theirs))
+    # Steps come in bursts, as in training, where each finds the processor's cache as the last one left it.
+    bursts = [partial(timed, partial(step, side), repeats=10) for side in (ours, theirs)]
+    mine, full = np.min([[burst()[0] for burst in bursts] for _ in range(20)], axis=0)
     yield Row.of_times(
         "A graph training step", "The full adjacency", mine, full, f"Logits within {difference:.2%}"
     )

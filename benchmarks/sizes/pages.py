@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Page, expect
 
 from benchmarks.browser import drawn, new_page, seconds_to_draw, served
 from msd_core.store.workspace import open_workspace
@@ -22,6 +22,8 @@ TITLES = {entry.script: entry.title for group in navigation._GROUPS.values() for
 
 # A page that is timed alone is left for this one between its visits.
 _ELSEWHERE = "codebook"
+# The cards ask for their supporting sentences once the reader has paused.
+_UNTIL_LOADING_MS = 1000
 _SEARCHES = ("my family", "work", "tired of", "church", "never told", "friends")
 
 
@@ -44,6 +46,11 @@ def time_pages(
             yield TITLES[name], _first_and_later(times)
         if BROWSE in names:
             _visit(page, BROWSE)
+            page.wait_for_timeout(_UNTIL_LOADING_MS)
+            seconds = seconds_to_draw(page, partial(_search, page, -1))
+            yield "Browse: search, while the run's model loads", f"{1000 * seconds:,.0f}"
+            seconds_to_draw(page, partial(_type, page, ""))
+            expect(page.get_by_text("Looking for the sentence")).to_have_count(0)
             for title, act in _BROWSING.items():
                 times = [seconds_to_draw(page, partial(act, page, turn)) for turn in range(1 + repeats)]
                 yield f"Browse: {title}", _first_and_later(times)
@@ -76,8 +83,12 @@ def _filter(page: Page, turn: int) -> None:
 
 
 def _search(page: Page, turn: int) -> None:
+    _type(page, _SEARCHES[turn % len(_SEARCHES)])
+
+
+def _type(page: Page, search: str) -> None:
     field = page.get_by_label("Search", exact=True)
-    field.fill(_SEARCHES[turn % len(_SEARCHES)])
+    field.fill(search)
     field.press("Enter")
 
 
