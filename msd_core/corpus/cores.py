@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 _BATCH_TEXTS = 4096
 
-_T, _R = TypeVar("_T"), TypeVar("_R")
+_T = TypeVar("_T")
+_R = TypeVar("_R")
 
 
 def on_every_core(work: Callable[[_T], _R], parts: Sequence[_T]) -> list[_R]:
