@@ -61,19 +61,20 @@ def test_every_model_in_the_catalogue_has_each_recipe(recipe):
     assert {model.recipe(recipe).name for model in MODELS.values()} == {recipe}
 
 
-@pytest.mark.parametrize("model", ["bert-cnn", "bert-gcn"])
+@pytest.mark.parametrize(("model", "most"), [("bert-cnn", 0), ("bert-cnn", 131), ("bert-gcn", 131)])
 def test_a_large_corpus_is_scored_alike_and_no_training_post_is_read_twice(
-    model, toy_blueprint, toy_data, fit, monkeypatch
+    model, most, toy_blueprint, toy_data, fit, monkeypatch
 ):
-    classifier, new = fit(toy_blueprint(model, "quick")), toy_posts(40, seed=5)
-    posts = pd.concat([toy_data.train, new]).sample(frac=1, random_state=0)
+    classifier = fit(toy_blueprint(model, "quick"))
+    posts = pd.concat([toy_data.train, toy_posts(60, seed=5)]).sample(frac=1, random_state=0)
     encoder, read = classifier.text.encoder, []
     tokenize = encoder.tokenize
-    with monkeypatch.context() as patch:
-        patch.setattr("msd_core.models.neural.classifier._CHUNK_POSTS", 16)
-        patch.setattr("msd_core.models.neural.classifier._MOST_CACHED_POSTS", 0)
-        patch.setattr(encoder, "tokenize", lambda texts: read.extend(texts) or tokenize(texts))
-        first, again = branches(classifier, posts), branches(classifier, posts)
-    assert sorted(read) == sorted(2 * new["text"].tolist())
-    np.testing.assert_array_equal(first, again)
-    np.testing.assert_allclose(first, branches(classifier, posts), atol=0.01)
+    monkeypatch.setattr("msd_core.models.neural.classifier._CHUNK_POSTS", 40)
+    monkeypatch.setattr("msd_core.models.neural.classifier._MOST_CACHED_POSTS", most)
+    monkeypatch.setattr(encoder, "tokenize", lambda texts: read.extend(texts) or tokenize(texts))
+    first, again = branches(classifier, posts), branches(classifier, posts)
+    assert read and set(toy_data.train["text"]).isdisjoint(read)
+    assert len(classifier._states._pooled) <= max(most, len(toy_data.train) + len(toy_data.validation))
+    classifier._states = None
+    for scores in (first, again):
+        np.testing.assert_allclose(scores, branches(classifier, posts), atol=0.01)

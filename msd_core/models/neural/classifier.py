@@ -64,22 +64,22 @@ class NeuralClassifier:
         states, kept = self._states, _MOST_CACHED_POSTS
         if states is None:
             states, kept = StateCache(self.text.encoder, keep_tokens=self.token_head is not None), 0
-        # What training has read is not read again.
-        kept = max(kept, len(states))
         for start in range(0, len(posts), _CHUNK_POSTS):
             rows = slice(start, start + _CHUNK_POSTS)
             chunk = posts.iloc[rows]
             texts = chunk["text"].tolist()
-            states.read(texts, partial(_report_chunk, progress, start / len(posts), len(chunk) / len(posts)))
-            pooled = states.pooled(texts)
-            logits = self.text(pooled) if self.token_head is None else self._token_logits(states, texts)
+            with states.up_to(kept):
+                states.read(
+                    texts, partial(_report_chunk, progress, start / len(posts), len(chunk) / len(posts))
+                )
+                pooled = states.pooled(texts)
+                logits = self.text(pooled) if self.token_head is None else self._token_logits(states, texts)
             text[rows] = logits.sigmoid().cpu().numpy()
             if self.graph is not None:
                 graph[rows] = self.graph(pooled, chunk).sigmoid().cpu().numpy()
             if not self.blueprint.recipe.factor_weight:
                 # No other head has learnt the factors.
                 text[rows, 1:] = graph[rows, 1:] = self.text(pooled)[:, 1:].sigmoid().cpu().numpy()
-            states.keep_first(kept)
         return Scores(text, None if self.graph is None else graph)
 
     def save(self, folder: Path) -> None:

@@ -4,6 +4,7 @@ import os
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -26,9 +27,6 @@ class StateCache:
         if self._file:
             weakref.finalize(self, self._file.close)
 
-    def __len__(self) -> int:
-        return len(self._pooled)
-
     def read(self, texts: Sequence[str], report: Callable[[float], None]) -> None:
         """Pass the texts that are new to the cache through the encoder."""
         new = [text for text in dict.fromkeys(texts) if text not in self._pooled]
@@ -42,11 +40,16 @@ class StateCache:
                 for fraction in self._read(part):
                     report((start + fraction * len(part)) / len(new))
 
-    def keep_first(self, count: int) -> None:
-        """Drop all but the `count` posts that were read first."""
-        dropped = [self._pooled.popitem()[0] for _ in range(len(self) - count)]
-        if self._file and dropped:
-            self._file.truncate(min(self._places.pop(text)[0] for text in dropped))
+    @contextmanager
+    def up_to(self, most: int) -> Iterator[None]:
+        """All that is read in the block is dropped at its end, if the cache then holds over `most` posts."""
+        count, end = len(self._pooled), self._file.seek(0, os.SEEK_END) if self._file else 0
+        yield
+        if len(self._pooled) > most:
+            while len(self._pooled) > count:
+                self._places.pop(self._pooled.popitem()[0], None)
+            if self._file:
+                self._file.truncate(end)
 
     def _read(self, texts: list[str]) -> Iterator[float]:
         """Yields the share that is done."""
