@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 _EDGE = 1e-7
 _LEAST_SLOPE = 1e-3
+# Log-odds that vary less are a collapsed run's noise, which a fitted slope would magnify into certainties.
+_LEAST_SPREAD = 0.005
 _MOST_STEPS, _SETTLED = 100, 1e-6
 
 
@@ -31,7 +33,7 @@ def fit_calibration(labels: ArrayLike, raw: ArrayLike) -> Calibration:
     targets = np.where(stress, (positives + 1) / (positives + 2), 1 / (negatives + 2))
     ones = np.ones(len(odds))
     slope, intercept = _regress(np.column_stack([odds, ones]), targets, 0)
-    if slope < _LEAST_SLOPE:
+    if slope < _LEAST_SLOPE or odds.std() < _LEAST_SPREAD:
         slope, (intercept,) = _LEAST_SLOPE, _regress(ones[:, None], targets, _LEAST_SLOPE * odds)
     return Calibration(float(slope), float(intercept))
 

@@ -59,7 +59,7 @@ def decide(
     """`probability` (calibrated on `validation`), `raw_probability` and `flagged`, for each target."""
     decided = pd.DataFrame(index=scores.index)
     for target in targets:
-        known = validation[validation[target].notna() & validation["p_text"].notna()]
+        known = validation[validation[target].notna() & validation[column("p_text", target)].notna()]
         calibration = fit_calibration(known[target], raw_probability(known, rule.lambda_, target))
         raw = raw_probability(scores, rule.lambda_, target)
         decided[column("probability", target)] = np.nan if rule.bare else calibration(raw)

@@ -116,7 +116,7 @@ def test_calibration_is_the_regression_on_platts_softened_labels(seed):
     assert (fitted.slope, fitted.intercept) == pytest.approx((peer.coef_[0, 0], peer.intercept_[0]), abs=1e-4)
 
 
-@pytest.mark.parametrize("raw", [[0.9, 0.8, 0.7, 0.1], [0.3] * 4, [0.5] * 4])
+@pytest.mark.parametrize("raw", [[0.9, 0.8, 0.7, 0.1], [0.3] * 4, [0.5] * 4, [0.4, 0.4, 0.4, 0.4001]])
 def test_scores_that_tell_nothing_or_mislead_are_calibrated_to_the_rate(raw):
     calibrate = fit_calibration([0, 0, 0, 1], raw)
     assert calibrate.slope > 0 and calibrate(raw) == pytest.approx([(3 / 5 + 2 / 3) / 4] * 4, abs=0.001)
