@@ -32,11 +32,15 @@ def fit_estimator(blueprint: Blueprint, features: Any, labels: Any, weights: Flo
         settings["random_state"] = blueprint.seed
     try:
         # Stopping before convergence, or a batch larger than the corpus, is as the recipe intends.
-        with warnings.catch_warnings(category=UserWarning, action="ignore"):
-            estimator.set_params(**settings).fit(features, labels, sample_weight=weights)
+        with warnings.catch_warnings(category=UserWarning, action="ignore"), np.errstate(all="ignore"):
+            fitted = as_line(estimator.set_params(**settings).fit(features, labels, sample_weight=weights))
     except ValueError as error:
         raise UserError(f"{blueprint.model} cannot be fitted with this recipe: {error}") from None
-    return as_line(estimator)
+    if isinstance(fitted, Line) and not np.isfinite(np.append(fitted.slopes, fitted.intercept)).all():
+        raise UserError(
+            f"{blueprint.model} gets infinite weights with this recipe. Smooth or penalise it more."
+        )
+    return fitted
 
 
 def as_line(estimator: Any) -> Any:

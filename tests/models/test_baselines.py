@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
+from msd_core.errors import UserError
 from msd_core.graph.words import words
 from msd_core.models.baselines import TfidfClassifier
 from msd_core.models.fitting import draw_blueprint
@@ -34,3 +35,8 @@ def test_a_saved_line_scores_as_scikit_learns_pipeline(model, peer, ngrams, min_
     scores = TfidfClassifier.load(fitted.blueprint, tmp_path).predict(new, Progress())
     assert fitted.terms.names.tolist() == vectoriser.get_feature_names_out().tolist()
     np.testing.assert_allclose(scores.text[:, 0], pipeline.predict_proba(new["text"])[:, 1], atol=1e-9)
+
+
+def test_a_recipe_that_gives_infinite_weights_is_refused(toy_blueprint, fit):
+    with pytest.raises(UserError, match="infinite weights"):
+        fit(toy_blueprint("naive-bayes", tfidf={"estimator": {"alpha": 0.0}}))
