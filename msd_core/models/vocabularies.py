@@ -13,6 +13,7 @@ from msd_core.models.interface import Blueprint
 TERMS, WORDS, HEADS = "terms.parquet", "words.parquet", "heads.safetensors"
 ESTIMATORS, LINES = "estimators.skops", "lines.safetensors"
 _MESSAGES = "graph.messages"
+_POSTS_AT_ONCE = 8192
 
 
 def holds_posts(blueprint: Blueprint) -> bool:
@@ -33,8 +34,11 @@ def terms_among(wanted: set[str], posts: pd.DataFrame, blueprint: Blueprint) -> 
     from msd_core.models.tfidf import count_terms
 
     longest = blueprint.recipe.tfidf.ngrams if blueprint.model in BASELINES else 1
-    links = post_links(posts, blueprint.recipe.graph.links) or ()
-    return wanted - wanted.difference(count_terms(posts["text"], longest)[1], *links)
+    missing = wanted.difference(*post_links(posts, blueprint.recipe.graph.links) or ())
+    for start in range(0, len(posts), _POSTS_AT_ONCE):
+        if missing:
+            missing.difference_update(count_terms(posts["text"].iloc[start:][:_POSTS_AT_ONCE], longest)[1])
+    return wanted - missing
 
 
 def write_without(terms: Collection[str], blueprint: Blueprint, source: Path, target: Path) -> None:
