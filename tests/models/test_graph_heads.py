@@ -95,6 +95,20 @@ def test_the_sparse_product_has_the_right_gradient():
     assert torch.autograd.gradcheck(lambda values: Constant(matrix) @ values, values)
 
 
+def test_a_step_in_bf16_has_nearly_the_gradients_of_one_in_fp32():
+    torch.manual_seed(0)
+    graph = build_graph(toy_posts(300)["text"].tolist())
+    edges, features = Edges.of(graph.post_word, graph.vocabulary), torch.randn(300, 16)
+    head = GRAPH_HEADS["gcn"](16, 2, MODELS["bert-gcn"].recipe("tuned")).eval()
+
+    def gradients(dtype):
+        loss = (head.on_graph(features.to(dtype), edges, None) - features[:, :2]).square().mean()
+        return torch.autograd.grad(loss, list(head.parameters()))
+
+    for coarse, fine in zip(gradients(torch.bfloat16), gradients(torch.float32), strict=True):
+        assert (coarse - fine).norm() < 0.02 * fine.norm()
+
+
 def test_dropout_drops_its_share_and_keeps_the_mean():
     torch.manual_seed(0)
     recipe = MODELS["bert-gcn"].recipe("tuned").changed({"head": {"hidden": 1, "dropout": 0.2}})
@@ -103,3 +117,5 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     messages = head._message(torch.ones(100_001, 1))
     assert (messages == 0).float().mean().item() == pytest.approx(0.2, abs=0.005)
     assert messages.mean().item() == pytest.approx(1, abs=0.005)
+    in_both = (messages == 0) & (head._message(torch.ones(100_001, 1)) == 0)
+    assert in_both.float().mean().item() == pytest.approx(0.2**2, abs=0.005)
