@@ -16,7 +16,7 @@ from msd_core.workspace.contents.dating import default_date_column
 from msd_core.workspace.contents.runs import list_runs
 from msd_core.workspace.modelling.loading import using_model
 
-_SLOW_MODULES = ("msd_core.models.baselines", "wordcloud")
+_SLOW_MODULES = ("sklearn.linear_model", "skops.io", "wordcloud")
 # A larger graph takes seconds that cannot be interrupted, and memory that most readers never need.
 _MOST_GRAPH_POSTS = 30_000
 

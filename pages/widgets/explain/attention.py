@@ -30,9 +30,7 @@ def show_attention(run: Run, subject: Subject) -> None:
     window_key = f"attention_window_{question}"
     attention = _attention(run, subject, (question, st.session_state.get(window_key, 0)))
     if attention is None:
-        st.info(
-            "This run has no attention to show. Choose one trained on a transformer.", icon=":material/info:"
-        )
+        st.info("This run has no attention to show. Choose a language model's run.", icon=":material/info:")
         return
     if not words_allowed("attention"):
         return
