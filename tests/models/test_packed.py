@@ -82,3 +82,13 @@ def test_held_states_follow_the_upper_layers_and_are_dropped_afterwards(model, r
     stack.hold_frozen(0)
     model.encoder.layer[0].output.dense.weight *= -1
     torch.testing.assert_close(list(stack.read(batch, 1)), one_by_one(model, batch), atol=1e-4, rtol=0)
+
+
+def test_an_explanation_gets_its_inputs_gradients_and_pays_for_no_weights(model):
+    embedded = torch.randn(2, 9, model.config.hidden_size, requires_grad=True)
+    found = gradients(model, PackedStack(model, FP32).read_embedded(embedded, 1))
+    (expected,) = torch.autograd.grad(
+        sum(window.sin().mean() for window in model(inputs_embeds=embedded).last_hidden_state), embedded
+    )
+    torch.testing.assert_close(embedded.grad, expected)
+    assert not any("dense" in name or "query" in name for name in found)

@@ -54,10 +54,13 @@ class PackedStack:
             yield from self._through(layers[frozen:], hidden, lengths[block], top).split(lengths[block])
 
     def read_embedded(self, embedded: Tensor, top: int) -> Tensor:
-        """The same, from the windows × tokens × width embeddings of windows of one length."""
+        """The same, from the windows × tokens × width embeddings of windows of one length.
+
+        Only those get gradients: `Dense` would otherwise work out its weights' too, whether or not asked.
+        """
         hidden = self.model.embeddings(inputs_embeds=embedded).flatten(0, 1)
         lengths = [embedded.shape[1]] * len(embedded)
-        return self._through(self.model.encoder.layer, hidden, lengths, top).view_as(embedded)
+        return self._through(self.model.encoder.layer, hidden, lengths, top, learning=False).view_as(embedded)
 
     def _embed(self, windows: Sequence[Sequence[int]]) -> Tensor:
         embeddings = self.model.embeddings
@@ -79,14 +82,17 @@ class PackedStack:
                 self._kept_bytes += 2 * states.numel()
         return torch.cat([fresh[key] if key in fresh else self._kept[key] for key in keys]).float()
 
-    def _through(self, layers: Sequence[Any], hidden: Tensor, lengths: list[int], top: int) -> Tensor:
+    def _through(
+        self, layers: Sequence[Any], hidden: Tensor, lengths: list[int], top: int, learning: bool = True
+    ) -> Tensor:
         """Every pass goes through a layer before the next layer, so that its weights are converted once."""
         passes = [lengths[members] for members in _even_parts(lengths, self.device.pass_tokens)]
         parts = hidden.split([sum(members) for members in passes])
         recompute = torch.is_grad_enabled() and len(hidden) > self.device.kept_tokens
         outputs = [parts]
         for modules in layers:
-            layer = _Layer(modules, self.device.dtype)
+            with torch.set_grad_enabled(learning and torch.is_grad_enabled()):
+                layer = _Layer(modules, self.device.dtype)
             parts = tuple(
                 checkpoint(layer, part, members, use_reentrant=False) if recompute else layer(part, members)
                 for part, members in zip(parts, passes, strict=True)
