@@ -51,7 +51,7 @@ COMMANDS = {
 # These can take hours at the largest size, so each is timed only when it is named.
 ON_REQUEST = {
     f"train {model}": f"train {model} --corpus {CORPUS}" for model in ("random-forest", "adaboost", "mlp")
-} | {"distil": f"distil {GRAPH_RUN} --backbone ./toy"}
+} | {"distil": f"distil {GRAPH_RUN} --backbone ./student"}
 _NEEDS = {
     "runs import": "runs export",
     "runs delete": "runs rename",

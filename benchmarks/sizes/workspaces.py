@@ -76,6 +76,7 @@ def _write_inputs(folder: Path, count: int, seed: int) -> None:
     answers = posts[["post_id"]].assign(answer=posts["label_minority_stress"].map({1: "yes", 0: "no"}))
     answers.to_csv(folder / "answers.csv", index=False)
     _write_backbone(folder / "toy", " ".join(posts["text"].head(2000)))
+    shutil.copytree(folder / "toy", folder / "student", dirs_exist_ok=True)
     (folder / "toy.toml").write_text(_RECIPE)
 
 
