@@ -48,8 +48,8 @@ def read_words(texts: pd.Series | Sequence[str], words_of: WordFinder) -> tuple[
         pa.array(chain.from_iterable(others), pa.large_string()),
     ).dictionary_encode()
     return (
-        Runs(pieces.indices.to_numpy(), _offsets(np.concatenate(lengths))),
-        Runs(words.indices.to_numpy(), _offsets(sizes)),
+        Runs(pieces.indices.to_numpy(), offsets_of(np.concatenate(lengths))),
+        Runs(words.indices.to_numpy(), offsets_of(sizes)),
         words.dictionary.to_pylist(),
     )
 
@@ -66,5 +66,6 @@ def _split(texts: Any) -> tuple[Any, NDArray[np.int32]]:
     return split.flatten().dictionary_encode(), np.diff(split.offsets.to_numpy())
 
 
-def _offsets(sizes: NDArray[np.int32]) -> NDArray[np.int32]:
+def offsets_of(sizes: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Where each of some lists starts when they lie end to end, and where the last one ends."""
     return np.cumsum(np.pad(sizes, (1, 0)), dtype=np.int32)

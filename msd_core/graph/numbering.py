@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from msd_core.corpus.word_counts import Runs, read_words
+from msd_core.corpus.word_counts import Runs, offsets_of, read_words
 from msd_core.graph.windows import Ints
 from msd_core.graph.words import words
 
@@ -53,7 +53,7 @@ def number_words(texts: Sequence[str]) -> Numbered:
     pa.default_memory_pool().release_unused()
 
     sizes = np.diff(spelled.offsets)[pieces.numbers]
-    starts = np.cumsum(np.pad(sizes, (1, 0)), dtype=np.int32)
+    starts = offsets_of(sizes)
     places = np.repeat(spelled.offsets[pieces.numbers] - starts[:-1], sizes)
     places += np.arange(starts[-1], dtype=np.int32)
     return Numbered(pd.Index(terms, dtype=object), spelled.numbers[places], starts[pieces.offsets])
