@@ -23,7 +23,10 @@ class Failure:
 
 
 class Task:
-    """A call that Dask cannot see into, as it logs a failed task's arguments and error, posts and all."""
+    """A call that Dask cannot see into, as it logs a failed task's arguments and error, posts and all.
+
+    Dask would pickle the call itself, and would log its first bytes if a worker could not load them.
+    """
 
     def __init__(self, call: Callable[..., Any]) -> None:
         self._call = pickle.dumps(call)
